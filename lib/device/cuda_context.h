@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A GPU as CUDA back ends see it.
+#pragma once
+
+#include "device/gpu.h"
+
+#include <cuda_runtime_api.h>
+
+#include <vector>
+
+namespace gr::gpuwave::device {
+
+//! Throws a std::runtime_error that names `action` and CUDA's cause.
+void check(cudaError_t status, const char* action);
+
+class cuda_context : public gpu, public std::enable_shared_from_this<cuda_context>
+{
+public:
+    explicit cuda_context(int index);
+
+    std::string name() const override;
+    bool runs_cuda() const override { return true; }
+    memory allocate(size_t bytes) override;
+    memory allocate_ring(size_t bytes) override;
+    std::shared_ptr<void> pin(void* host, size_t bytes) override;
+    std::unique_ptr<queue> make_queue() override;
+
+    //! Makes this the calling thread's GPU.
+    void select() const;
+    //! The one stream that all kernels run in.
+    cudaStream_t stream() const { return d_stream.get(); }
+
+    //! Grows `scratch` to at least `bytes`; its contents are then lost.
+    void reserve(memory& scratch, size_t bytes);
+    //! A small copy in kernel order. `from` may be reused at once.
+    void write(void* to, const void* from, size_t bytes) const;
+    void fill(void* to, uint8_t value, size_t bytes) const;
+
+    template <typename T>
+    memory copy_of(const std::vector<T>& values)
+    {
+        memory copy = allocate(values.size() * sizeof(T));
+        write(copy.data(), values.data(), values.size() * sizeof(T));
+        return copy;
+    }
+
+    //! Waits for the kernels launched so far.
+    template <typename T>
+    T read(const T* from) const
+    {
+        T value;
+        read(&value, from, sizeof(T));
+        return value;
+    }
+
+private:
+    void read(void* to, const void* from, size_t bytes) const;
+    //! For deleters, which cannot report errors.
+    void drain() const noexcept;
+
+    int d_index;
+    std::shared_ptr<CUstream_st> d_stream;
+};
+
+inline std::shared_ptr<cuda_context> as_cuda(const std::shared_ptr<gpu>& gpu)
+{
+    return std::static_pointer_cast<cuda_context>(gpu);
+}
+
+} // namespace gr::gpuwave::device
