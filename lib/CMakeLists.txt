@@ -1,12 +1,35 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 add_library(gnuradio-gpuwave SHARED
+    blocks/gnss_source_impl.cc
     blocks/gpu_runner.cc
     blocks/ldpc_encoder_impl.cc
     blocks/quantizer_impl.cc
     blocks/ring.cc
     blocks/stream_block.cc
     device/choice.cc
+    device/host_run.cc
+    gnss/input/rinex.cc
+    gnss/input/text_file.cc
+    gnss/message/lnav.cc
+    gnss/orbit/atmosphere.cc
+    gnss/orbit/ephemeris.cc
+    gnss/orbit/geometry.cc
+    gnss/orbit/nominal_constellation.cc
+    gnss/orbit/recorded_constellation.cc
+    gnss/scenario/delay_track.cc
+    gnss/scenario/keys.cc
+    gnss/scenario/setup.cc
+    gnss/scenario/sky.cc
+    gnss/scenario/toml_file.cc
+    gnss/scenario/truth_file.cc
+    gnss/signal/codes.cc
+    gnss/signal/signal.cc
+    gnss/source.cc
+    gnss/synth/planner.cc
+    gnss/synth/pulse.cc
+    gnss/synth/synthesiser_cpu.cc
+    gnss/time/gps_time.cc
     ldpc/code.cc
     ldpc/encoder.cc
     ldpc/encoder_cpu.cc
@@ -14,13 +37,15 @@ add_library(gnuradio-gpuwave SHARED
     ldpc/unpacked_cpu.cc
     quantize/engines.cc
     quantize/engines_cpu.cc
-    quantize/format.cc)
+    quantize/format.cc
+    quantize/metadata.cc)
 add_library(gnuradio::gnuradio-gpuwave ALIAS gnuradio-gpuwave)
 
 if(GPUWAVE_HAS_CUDA)
     target_sources(gnuradio-gpuwave PRIVATE
         device/cuda_context.cc
         device/cuda_ring.cc
+        gnss/synth/synthesiser_cuda.cu
         ldpc/encoder_cuda.cu
         ldpc/unpacked_cuda.cu
         quantize/engines_cuda.cu)

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The ends of a command's flowgraph. Unlike the stock file blocks they take pipes, report errors
+// without hanging, and stop on a signal.
+#pragma once
+
+#include <gnuradio/gpuwave/block.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gr::gpuwave::command {
+
+//! Makes signals end a run cleanly, and keeps log lines out of standard output's samples.
+void prepare_for_streaming();
+
+//! Whether `path` is, or will be, a regular file and not a pipe or device.
+bool is_recording(const std::string& path);
+
+//! Throws if writing `output` would destroy one of `others`.
+void require_distinct(const std::string& output, const std::vector<std::string>& others);
+
+/*!
+ * Runs `input`, if there is one, through `block` into `output`. Either may be "-".
+ * The output is opened once all else is known to be in order; `on_open` is then called.
+ * Returns the exit status, or throws.
+ */
+int stream(const std::optional<std::string>& input, const std::shared_ptr<block>& block, const std::string& output,
+           const std::function<void()>& on_open = {});
+
+} // namespace gr::gpuwave::command
