@@ -129,9 +129,9 @@ double worst_range_error_m(const std::shared_ptr<trajectory>& receiver, double s
         for (size_t i = 0; i < setup.prns.size(); ++i) {
             const channel& channel = plan.channels.at(i);
             const track& track = plan.tracks.at(channel.first_track);
-            const code_phase phase = channel.code_at(run);
+            
             const path_delay delay = sky.observe(setup.prns[i], double(t_s)).value().delay;
-            const double chips = track.first_chip + phase.chip + (phase.cell + phase.weight * 0x1p-15) / channel.table.cells + window.reach_chips;
+            const double chips = track.first_chip + std::ldexp(channel.fixed_code_at(run), -code_fraction_bits) + window.reach_chips;
             const double code_m = (sky.start() + t_s).fraction * speed_of_light - chips * chip_m;
             const double cycles = (channel.carrier_at(run) + run_centre * int32_t(channel.carrier_step)) * 0x1p-32;
             worst = std::max({worst, std::abs(std::remainder(code_m - delay.code_m(signal), track.code_length * chip_m)),

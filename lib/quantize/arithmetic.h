@@ -109,12 +109,11 @@ auto with_coding(const format& format, const Use& use)
     }
 }
 
-//! Triangular dither within +-1 step for the stream's values from 4 * `quad`.
-GPUWAVE_SHARED void dither_of(uint64_t seed, uint64_t quad, float* steps)
+//! Triangular dither within +-1 step for the stream's values 2 * `pair` and the next.
+GPUWAVE_SHARED void dither_of(uint64_t seed, uint64_t pair, float* steps)
 {
-    const philox4x32_ctr_t words = random_words(seed, random_stream::dither, quad);
-    for (int i = 0; i < 4; ++i) {
-        steps[i] = float(int(words.v[i] & 0xffff) - int(words.v[i] >> 16)) / 65536;
+    const auto words = random_words(seed, random_stream::dither, pair);
+    for (int i = 0; i < 2; ++i) { steps[i] = float(int(words.v[i] & 0xffff) - int(words.v[i] >> 16)) / 65536;
     }
 }
 

@@ -54,7 +54,8 @@ uint64_t quantize_values(const settings& settings, float gain, uint64_t first_va
 {
     const limits range(settings.format);
     const float scale = gain * range.steps_per_unit;
-    const bool complex = settings.format.values_per_sample == 2;
+    const uint64_t seed = settings.seed;
+ const bool complex = settings.format.values_per_sample == 2;
     return with_coding(settings.format, [&](auto coding) HWY_ATTR {
         using Coding = decltype(coding);
         uint64_t clipped = 0;
@@ -66,12 +67,12 @@ uint64_t quantize_values(const settings& settings, float gain, uint64_t first_va
                 clipped += store_chunk<Coding>([=](size_t i) HWY_ATTR { return values[i] * scale; }, size, range, complex, stored);
                 continue;
             }
-            std::array<float, chunk_values + 4> quads;
+            std::array<float, chunk_values + 2> pairs;
             const uint64_t first = first_value + done;
-            for (size_t quad = 0; quad <= divide_up(size, 4); ++quad) {
-                dither_of(settings.seed, first / 4 + quad, &quads[4 * quad]);
+            for (size_t pair = 0; pair <= size / 2; ++pair) {
+                dither_of(seed, first / 2 + pair, &pairs[2 * pair]);
             }
-            const float* const dither = &quads[first % 4];
+            const float* const dither = &pairs[first % 2];
             clipped += store_chunk<Coding>([=](size_t i) HWY_ATTR { return values[i] * scale + dither[i]; }, size, range, complex, stored);
         }
         return clipped;

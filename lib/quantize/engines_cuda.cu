@@ -87,8 +87,10 @@ __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_
         const float scale = gain * job.range.steps_per_unit;
         float dither[group_values];
         if constexpr (Dither) {
-            dither_of(job.seed, 2 * (job.first_group + group), dither);
-            dither_of(job.seed, 2 * (job.first_group + group) + 1, dither + 4);
+#pragma unroll
+            for (int i = 0; i < group_values; i += 2) {
+                dither_of(job.seed, (job.first_group + group) * (group_values / 2) + i / 2, dither + i);
+            }
         }
         stored_group<group_bytes> stored{};
         unsigned clips = 0;

@@ -23,6 +23,8 @@ constexpr double run_centre = (run_samples - 1) / 2.0;
 constexpr int tile_samples = 2048;
 constexpr int group_chips = 5;
 constexpr int groups_per_word = 32 / group_chips;
+//! Enough for any rate that holds half of a signal's power.
+constexpr int most_groups = 32;
 constexpr int code_fraction_bits = 40;
 constexpr int code_curve_bits = 20; //!< Further fraction bits of the quadratic term.
 
@@ -35,6 +37,13 @@ struct table_shape {
     uint32_t groups;
     uint32_t pattern_mask;
     uint32_t cells; //!< Steps of phase in a chip. A pattern has one row more.
+
+    //! The row of `group` at cell 0. `chips` begin with its word, that of group / groups_per_word.
+    GPUWAVE_SHARED uint32_t row_of(uint32_t group, uint32_t chips) const
+    {
+        const uint32_t pattern = chips >> (group % groups_per_word * group_chips) & pattern_mask;
+        return (group * (pattern_mask + 1) + pattern) * (cells + 1);
+    }
 };
 
 //! The real or the imaginary part of a component, during one segment.
@@ -55,10 +64,10 @@ struct track {
         const uint32_t unwrapped = first_chip + index;
         const auto period = uint32_t((unwrapped * length_reciprocal) >> 44);
         const uint32_t place = unwrapped - period * code_length;
-        const uint32_t* words = codes + first_code_word + place / 32;
-        const auto code = uint32_t((words[0] | uint64_t{words[1]} << 32) >> (place % 32));
+        const auto word = int32_t(first_code_word + place / 32);
+        const uint32_t code = codes[word] >> (place % 32) | codes[word + 1] << 1 << (31 - place % 32);
         const uint32_t left = code_length - place;
-        const uint32_t in_next_period = left < 32 ? ~0U << left : 0;
+        const uint32_t in_next_period = ~1U << (left < 32 ? left - 1 : 31);
         const uint32_t signs = inversions >> period;
         return code ^ (-(signs & 1) & ~in_next_period) ^ (-(signs >> 1 & 1) & in_next_period);
     }
@@ -90,67 +99,34 @@ struct channel {
         return centre - uint32_t(int64_t{int32_t(carrier_step)} * (run_samples - 1) / 2);
     }
 
+    GPUWAVE_SHARED int64_t fixed_code_at(uint32_t run) const
+    {
+        return code[0] + run * (code[1] + ((run * code[2]) >> code_curve_bits));
+    }
+
     GPUWAVE_SHARED code_phase code_at(uint32_t run) const
     {
-        const int64_t phase = code[0] + run * (code[1] + ((run * code[2]) >> code_curve_bits));
+        const int64_t phase = fixed_code_at(run);
         const uint64_t cell = uint64_t{uint32_t(phase >> (code_fraction_bits - 32))} * table.cells;
         return {uint32_t(phase >> code_fraction_bits), uint32_t(cell >> 32), int32_t(uint32_t(cell) >> 17)};
     }
 };
 
-//! The rows that make up a run. Each is for the run's own cell, and is followed by the next cell's.
-class row_cursor
-{
-public:
-    GPUWAVE_SHARED row_cursor(const table_shape& table, const track& track, const code_phase& phase, const uint32_t* codes)
-        : d_table(table), d_track(track), d_codes(codes), d_chip(phase.chip), d_group_row(track.first_row + phase.cell),
-          d_groups_left(table.groups)
-    {
-    }
-
-    //! Loads the next word of chips, and returns how often to call next() for it: 0 at the end.
-    GPUWAVE_SHARED uint32_t load_word()
-    {
-        const uint32_t groups = d_groups_left < groups_per_word ? d_groups_left : groups_per_word;
-        if (groups > 0) {
-            d_chips = d_track.chips(d_codes, d_chip);
-            d_chip += groups_per_word * group_chips;
-            d_groups_left -= groups;
-        }
-        return groups;
-    }
-
-    GPUWAVE_SHARED uint32_t next()
-    {
-        const uint32_t pattern_rows = d_table.cells + 1;
-        const uint32_t row = d_group_row + (d_chips & d_table.pattern_mask) * pattern_rows;
-        d_chips >>= group_chips;
-        d_group_row += (d_table.pattern_mask + 1) * pattern_rows;
-        return row;
-    }
-
-private:
-    const table_shape& d_table;
-    const track& d_track;
-    const uint32_t* d_codes;
-    uint32_t d_chip;
-    uint32_t d_group_row;
-    uint32_t d_groups_left;
-    uint32_t d_chips = 0;
-};
-
 //! From 2^-32 cycles to radians within +-pi.
 GPUWAVE_SHARED float radians_of(uint32_t phase) { return float(int32_t(phase)) * float(M_PI * 0x1p-31); }
 
-//! The Box-Muller inputs of samples 2 * `pair` and the next.
-GPUWAVE_SHARED void noise_draws(uint64_t seed, uint64_t pair, float* uniforms, float* angles)
-{
-    const philox4x32_ctr_t words = random_words(seed, random_stream::noise, pair);
-    for (size_t i = 0; i < 2; ++i) {
-        uniforms[i] = (float(int32_t(words.v[2 * i] >> 1)) + 0.5F) * 0x1p-31F;
-        angles[i] = radians_of(words.v[2 * i + 1]);
+//! What Box and Muller's method turns into one sample of noise.
+struct noise_draw {
+    GPUWAVE_SHARED noise_draw(uint64_t seed, uint64_t sample)
+    {
+        const auto words = random_words(seed, random_stream::noise, sample);
+        uniform = (float(int32_t(words.v[0] >> 1)) + 0.5F) * 0x1p-31F;
+        angle = radians_of(words.v[1]);
     }
-}
+
+    float uniform;
+    float angle;
+};
 
 //! What stays the same throughout a stream.
 struct synthesis_tables {

@@ -2,6 +2,8 @@
 #include "gnss/synth/pulse.h"
 
 #include <algorithm>
+#include <numeric>
+#include <stdexcept>
 
 namespace gr::gpuwave::gnss {
 namespace {
@@ -18,31 +20,36 @@ constexpr int cells_per_sample = 16;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(M_PI * x) / (M_PI * x); }
 
+constexpr int points_per_sample = 128;
+
+double filter_time(size_t point) { return (double(point) + 0.5) / points_per_sample - half_span_samples; }
+
+//! Its sum is 1.
+const std::vector<double>& filter()
+{
+    static const std::vector<double> points = [] {
+        std::vector<double> made(size_t{2} * half_span_samples * points_per_sample);
+        for (size_t i = 0; i < made.size() / 2; ++i) {
+            const double edge = filter_time(i) / half_span_samples;
+            made[i] = made[made.size() - 1 - i] = sinc(2 * cutoff * filter_time(i)) * std::cyl_bessel_i(0, kaiser_beta * std::sqrt(1 - edge * edge));
+        }
+        const double sum = std::accumulate(made.begin(), made.end(), 0.0);
+        for (double& point : made) {
+            point /= sum;
+        }
+        return made;
+    }();
+    return points;
+}
+
 //! The filter's response to a step, as seen from a carrier that is off the centre.
 class step_response
 {
 public:
-    explicit step_response(double offset_cycles_per_sample)
+    explicit step_response(double offset_cycles_per_sample) : d_values(1)
     {
-        constexpr int points = 2 * half_span_samples * points_per_sample;
-        const auto filter = [](double t) {
-            const double edge = t / half_span_samples;
-            return sinc(2 * cutoff * t) * std::cyl_bessel_i(0, kaiser_beta * std::sqrt(std::max(0.0, 1 - edge * edge)));
-        };
-        double gain = 0;
-        d_values.emplace_back(0);
-        for (int i = 0; i < points; ++i) {
-            // Two-point Gauss-Legendre quadrature.
-            complex sum = d_values.back();
-            for (const double node : {0.5 - std::sqrt(3) / 6, 0.5 + std::sqrt(3) / 6}) {
-                const double t = (i + node) / points_per_sample - half_span_samples;
-                gain += filter(t);
-                sum += filter(t) * std::polar(1.0, -2 * M_PI * offset_cycles_per_sample * t);
-            }
-            d_values.push_back(sum);
-        }
-        for (complex& value : d_values) {
-            value /= gain;
+        for (size_t i = 0; i < filter().size(); ++i) {
+            d_values.push_back(d_values.back() + filter()[i] * std::polar(1.0, -2 * M_PI * offset_cycles_per_sample * filter_time(i)));
         }
     }
 
@@ -54,7 +61,6 @@ public:
     }
 
 private:
-    static constexpr int points_per_sample = 128;
     std::vector<complex> d_values;
 };
 
@@ -140,6 +146,9 @@ chip_window::chip_window(const signal& signal, double sample_rate)
     const int chips = int(std::ceil(2 * reach_chips)) + 1;
     table = {uint32_t(divide_up(chips, group_chips)), (1U << std::min(chips, group_chips)) - 1,
              uint32_t(std::ceil(cells_per_sample / chips_per_sample))};
+    if (table.groups > most_groups) {
+        throw std::logic_error("the sample rate is too low for " + signal.name);
+    }
 }
 
 std::vector<pulse_table> add_pulse_tables(const component& component, const chip_window& window,

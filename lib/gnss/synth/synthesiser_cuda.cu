@@ -50,12 +50,15 @@ __device__ void add_tracks(const render_job& job, const channel& channel, const 
         const track track = job.tracks[t];
         uint32_t here[thread_samples / 2] = {};
         uint32_t next[thread_samples / 2] = {};
-        row_cursor cursor(channel.table, track, phase, job.codes);
-        while (const uint32_t groups = cursor.load_word()) {
-            for (uint32_t group = 0; group < groups; ++group) {
-                const table_row* const row = job.rows + cursor.next();
-                add_row(row, here);
-                add_row(row + 1, next);
+        const table_row* const rows = job.rows + track.first_row + phase.cell;
+        for (uint32_t word_group = 0; word_group < channel.table.groups; word_group += groups_per_word) {
+            const uint32_t chips = track.chips(job.codes, phase.chip + word_group * group_chips);
+#pragma unroll
+            for (uint32_t group = word_group; group < word_group + groups_per_word; ++group) {
+                if (group < channel.table.groups) {
+                    add_row(rows + channel.table.row_of(group, chips), here);
+                    add_row(rows + channel.table.row_of(group, chips) + 1, next);
+                }
             }
         }
 #pragma unroll
@@ -99,16 +102,11 @@ __device__ void add_channel(const render_job& job, const channel& channel, uint3
 
 __device__ void draw_noise(const render_job& job, uint64_t first_sample, float2 (&sum)[thread_samples])
 {
-    float uniforms[thread_samples];
-    float angles[thread_samples];
-#pragma unroll
-    for (int i = 0; i < thread_samples; i += 2) {
-        noise_draws(job.seed, (first_sample + i) / 2, uniforms + i, angles + i);
-    }
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
-        const float radius = job.noise_rms * __fsqrt_rn(fabsf(2 * __logf(uniforms[i])));
-        const float2 turn = phasor(angles[i]);
+        const noise_draw draw(job.seed, first_sample + i);
+        const float radius = job.noise_rms * __fsqrt_rn(fabsf(2 * __logf(draw.uniform)));
+        const float2 turn = phasor(draw.angle);
         sum[i] = {radius * turn.x, radius * turn.y};
     }
 }
