@@ -86,3 +86,7 @@ set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-gpuwave)
 install(TARGETS gnuradio-gpuwave EXPORT gnuradio-gpuwaveTargets)
 install(EXPORT gnuradio-gpuwaveTargets NAMESPACE gnuradio:: DESTINATION ${config_dir})
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-gpuwaveConfig.cmake DESTINATION ${config_dir})
+
+if(BUILD_TESTING)
+    add_subdirectory(testing)
+endif()

@@ -30,7 +30,7 @@ bool gpu_runner::connect(const neighbours& neighbours)
 
     const bool input_is_ready = !d_uploads || d_input->pin(*d_gpu);
     const bool output_is_ready = !d_downloads || d_output->pin(*d_gpu);
-    d_output->begin_writing(*d_gpu, *d_queue, d_downloads);
+    d_output->make_twin(*d_gpu);
     if (d_uploads && d_staging.size < d_input->bytes() + vector_alignment) {
         d_staging = d_gpu->allocate(d_input->bytes() + vector_alignment);
     }
@@ -55,24 +55,23 @@ void gpu_runner::download(uint8_t* to, const uint8_t* from, size_t bytes)
     d_gpu->copied_bytes += bytes;
 }
 
-void gpu_runner::run(const device::job& job)
+void gpu_runner::run(const device::job& job, uint64_t items_read, uint64_t items_written)
 {
     const size_t in_bytes = d_engine.shape().in.bytes();
     const size_t out_bytes = d_engine.shape().out.bytes();
-    uint8_t* const out = d_output->twin_to_write(job.out, job.frames * out_bytes);
+    device::job on_gpu = job;
+    on_gpu.out = d_output->twin_of(items_written);
+    if (d_input) {
+        on_gpu.in = d_uploads ? staging_for(job) : d_input->twin_of(items_read);
+    }
     if (job.padding_items > 0) {
-        run_padded(job, out);
+        run_padded(job, on_gpu);
         return;
     }
 
     const size_t copied_per_frame = std::max(d_uploads ? in_bytes : 0, d_downloads ? out_bytes : 0);
     const size_t piece_frames =
         copied_per_frame == 0 ? job.frames : divide_up(d_gpu->batch_bytes / pieces_per_batch, copied_per_frame);
-    device::job on_gpu = job;
-    on_gpu.out = out;
-    if (d_input) {
-        on_gpu.in = d_uploads ? staging_for(job) : d_input->twin_to_read(job.in);
-    }
     for (size_t done = 0; done < job.frames; done += piece_frames) {
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);
         if (d_uploads) {
@@ -88,22 +87,22 @@ void gpu_runner::run(const device::job& job)
     }
 }
 
-void gpu_runner::run_padded(const device::job& job, uint8_t* out)
+void gpu_runner::run_padded(const device::job& job, device::job on_gpu)
 {
     const device::frame_shape& shape = d_engine.shape();
     std::vector<uint8_t> given(shape.in.bytes() - job.padding_items * shape.in.item_bytes);
     if (d_uploads) {
         std::copy_n(job.in, given.size(), given.begin());
     } else {
-        download(given.data(), d_input->twin_to_read(job.in), given.size());
+        download(given.data(), on_gpu.in, given.size());
         d_queue->wait();
     }
     const device::memory frame = d_gpu->allocate(shape.in.bytes());
     upload(frame.data(), given.data(), given.size());
-    const device::job padded{frame.data(), out, job.first_frame, 1, job.padding_items};
-    d_queue->launch([this, padded] { d_engine.run(padded); });
+    on_gpu.in = frame.data();
+    d_queue->launch([this, on_gpu] { d_engine.run(on_gpu); });
     if (d_downloads) {
-        download(job.out, out, shape.out.bytes());
+        download(job.out, on_gpu.out, shape.out.bytes());
     }
     d_queue->wait();
 }

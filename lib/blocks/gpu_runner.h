@@ -23,14 +23,14 @@ public:
     //! False if a ring could not be page-locked, which only makes copies slower.
     bool connect(const neighbours& neighbours);
 
-    //! Takes host addresses. On return each neighbour may use its side of the job.
-    void run(const device::job& job);
+    //! Takes host addresses, and the scheduler's counts. On return each neighbour may use its side of the job.
+    void run(const device::job& job, uint64_t items_read, uint64_t items_written);
 
     void wait() { d_queue->wait(); }
 
 private:
     uint8_t* staging_for(const device::job& job);
-    void run_padded(const device::job& job, uint8_t* out);
+    void run_padded(const device::job& job, device::job on_gpu);
     void upload(uint8_t* to, const uint8_t* from, size_t bytes);
     void download(uint8_t* to, const uint8_t* from, size_t bytes);
 

@@ -227,7 +227,7 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
 void stream_block::run(const device::job& job)
 {
     if (d_runner) {
-        d_runner->run(job);
+        d_runner->run(job, job.in != nullptr ? nitems_read(0) : 0, nitems_written(0));
     } else if (job.padding_items == 0) {
         d_engine->run(job);
     } else {

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+include(GrPython)
+find_package(pybind11 REQUIRED)
+
+# Laid out so that PYTHONPATH=<build>/python finds the package.
+set(package_dir ${PROJECT_BINARY_DIR}/python/gnuradio/gpuwave)
+pybind11_add_module(gpuwave_python NO_EXTRAS bindings/blocks.cc bindings/module.cc bindings/scenario.cc)
+target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave)
+target_compile_options(gpuwave_python PRIVATE -Os)
+set_target_properties(gpuwave_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package_dir})
+configure_file(__init__.py ${package_dir}/__init__.py COPYONLY)
+
+install(TARGETS gpuwave_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
+install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
+
+# Flowgraph and command tests, each run on the listed back ends.
+function(add_python_suite suite)
+    foreach(device IN LISTS ARGN)
+        gpuwave_add_test(${suite}.${device} LABELS ${device}
+            ENVIRONMENT GPUWAVE_TEST_DEVICE=${device} GPUWAVE_COMMAND=$<TARGET_FILE:gpuwave>
+                        PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+            COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tests/qa_${suite}.py)
+    endforeach()
+endfunction()
+
+if(BUILD_TESTING)
+    add_python_suite(blocks cpu cuda)
+    add_python_suite(command cpu cuda)
+    add_python_suite(truth cpu cuda)
+    add_python_suite(accuracy cpu cuda)
+    add_python_suite(receiver cpu cuda)
+    add_python_suite(real_files cpu cuda)
+    add_python_suite(rinex cpu)
+    add_python_suite(examples cpu)
+endif()

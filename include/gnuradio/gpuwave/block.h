@@ -12,7 +12,7 @@ namespace gr::gpuwave {
  *
  * Each takes a `device`: "auto" (a GPU if there is one), "cpu", "cuda" or "cuda:N". Bad
  * arguments throw in make(). Each run of a flowgraph starts the block's stream anew, while
- * lock() and unlock() continue it.
+ * lock() and unlock() continue it, less the items that GNU Radio drops from every buffer.
  */
 class block : public virtual gr::block
 {
