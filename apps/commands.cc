@@ -43,8 +43,11 @@ int run_gnss(scenario scenario, const stream_options& files)
         if (records) {
             source->write_metadata(files.output);
         }
-        fmt::print(stderr, "gpuwave: {} at {} samples a second around {} Hz, from {}, on {}\ngpuwave: in view: {}\n",
-                   scenario.format, source->sample_rate(), source->center_freq(), source->start_time(), source->device(),
+        fmt::print(stderr,
+                   "gpuwave: {} at {} samples a second around {} Hz, from {}, on {}\ngpuwave: "
+                   "in view: {}\n",
+                   scenario.format, source->sample_rate(), source->center_freq(),
+                   source->start_time(), source->device(),
                    fmt::join(source->satellites(), " "));
     });
 }
@@ -52,32 +55,41 @@ int run_gnss(scenario scenario, const stream_options& files)
 int run_ldpc(const ldpc_options& options, const stream_options& files)
 {
     prepare_for_streaming();
-    const auto encoder = ldpc_encoder::make(options.base_graph, options.lifting_size, options.code_rate, options.filler_bits,
-                                            !options.unpacked, files.device);
+    const auto encoder =
+        ldpc_encoder::make(options.base_graph, options.lifting_size, options.code_rate,
+                           options.filler_bits, !options.unpacked, files.device);
     return stream(files.input, encoder, files.output);
 }
 
 int run_quantize(const quantize_options& options, const stream_options& files)
 {
     prepare_for_streaming();
-    if (!(options.sample_rate.value_or(1) > 0) || !std::isfinite(options.sample_rate.value_or(1) + options.center_freq.value_or(0))) {
-        throw std::invalid_argument("--sample-rate must be a positive number, and --center-freq a finite one");
+    if (!(options.sample_rate.value_or(1) > 0) ||
+        !std::isfinite(options.sample_rate.value_or(1) + options.center_freq.value_or(0))) {
+        throw std::invalid_argument(
+            "--sample-rate must be a positive number, and --center-freq a finite one");
     }
     const quantize::format format(options.format, options.bits, options.input_type);
-    quantize::recording recording{files.output, options.reverse ? "fc32" : options.format,
-                                  options.reverse ? std::nullopt : std::optional(format), format.values_per_sample == 2,
-                                  options.sample_rate, options.center_freq};
+    quantize::recording recording{files.output,
+                                  options.reverse ? "fc32" : options.format,
+                                  options.reverse ? std::nullopt : std::optional(format),
+                                  format.values_per_sample == 2,
+                                  options.sample_rate,
+                                  options.center_freq};
     const auto describe = [&] {
         if (is_recording(files.output)) {
             recording.write_metadata();
         }
     };
     if (options.reverse) {
-        return stream(files.input, dequantizer::make(options.format, options.bits, options.gain, options.input_type, files.device),
+        return stream(files.input,
+                      dequantizer::make(options.format, options.bits, options.gain,
+                                        options.input_type, files.device),
                       files.output, describe);
     }
-    const auto block = quantizer::make(options.format, options.bits, options.gain, options.input_type, options.agc, options.dither,
-                                       options.seed, files.device);
+    const auto block =
+        quantizer::make(options.format, options.bits, options.gain, options.input_type,
+                        options.agc, options.dither, options.seed, files.device);
     const int status = stream(files.input, block, files.output, describe);
     report_clipping(block->clipped());
     return status;

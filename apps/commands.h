@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// What each subcommand does once its arguments are parsed. Each returns the exit status, or throws.
+// What each subcommand does once its arguments are parsed. Each returns the exit status, or
+// throws.
 #pragma once
 
 #include <gnuradio/gpuwave/scenario.h>

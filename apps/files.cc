@@ -33,13 +33,19 @@ public:
 
 protected:
     file_block(const std::string& path, size_t item_bytes, bool reads)
-        : gr::sync_block(reads ? "input" : "output", ports(reads ? 0 : 1, item_bytes), ports(reads ? 1 : 0, item_bytes)),
+        : gr::sync_block(reads ? "input" : "output",
+                         ports(reads ? 0 : 1, item_bytes),
+                         ports(reads ? 1 : 0, item_bytes)),
           d_path(path), d_item_bytes(item_bytes),
-          d_descriptor(path == "-" ? dup(reads ? STDIN_FILENO : sample_output)
-                                   : open(path.c_str(), reads ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC, 0666))
+          d_descriptor(
+              path == "-"
+                  ? dup(reads ? STDIN_FILENO : sample_output)
+                  : open(path.c_str(), reads ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC, 0666))
     {
         if (d_descriptor < 0) {
-            throw std::runtime_error(fmt::format("{}: cannot be {}: {}", path, reads ? "read" : "written", std::strerror(errno)));
+            throw std::runtime_error(fmt::format("{}: cannot be {}: {}", path,
+                                                 reads ? "read" : "written",
+                                                 std::strerror(errno)));
         }
     }
 
@@ -59,7 +65,10 @@ protected:
     int descriptor() const { return d_descriptor; }
 
 private:
-    static gr::io_signature::sptr ports(int count, size_t item_bytes) { return gr::io_signature::make(count, count, int(item_bytes)); }
+    static gr::io_signature::sptr ports(int count, size_t item_bytes)
+    {
+        return gr::io_signature::make(count, count, int(item_bytes));
+    }
 
     std::string d_path;
     size_t d_item_bytes;
@@ -72,19 +81,23 @@ class input_block : public file_block
 public:
     input_block(const std::string& path, size_t item_bytes) : file_block(path, item_bytes, true)
     {
-        struct stat status {};
+        struct stat status {
+        };
         fstat(descriptor(), &status);
         if (S_ISDIR(status.st_mode)) {
             fail("cannot be read: it is a directory");
         } else if (S_ISREG(status.st_mode) && status.st_size % item_bytes != 0) {
-            fail(fmt::format("its {} bytes are not a whole number of {}-byte samples", status.st_size, item_bytes));
+            fail(fmt::format("its {} bytes are not a whole number of {}-byte samples",
+                             status.st_size, item_bytes));
         }
         if (!error().empty()) {
             throw std::runtime_error(error());
         }
     }
 
-    int work(int noutput_items, gr_vector_const_void_star& /*inputs*/, gr_vector_void_star& outputs) override
+    int work(int noutput_items,
+             gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& outputs) override
     {
         auto* const out = static_cast<char*>(outputs[0]);
         size_t filled = 0;
@@ -95,7 +108,8 @@ public:
             if (!is_ready_for(POLLIN)) {
                 continue;
             }
-            const ssize_t size = read(descriptor(), out + filled, noutput_items * item_bytes() - filled);
+            const ssize_t size =
+                read(descriptor(), out + filled, noutput_items * item_bytes() - filled);
             if (size < 0) {
                 return fail(fmt::format("cannot be read: {}", std::strerror(errno)));
             }
@@ -114,14 +128,19 @@ public:
 class output_block : public file_block
 {
 public:
-    output_block(const std::string& path, size_t item_bytes) : file_block(path, item_bytes, false) {}
+    output_block(const std::string& path, size_t item_bytes)
+        : file_block(path, item_bytes, false)
+    {}
 
-    int work(int noutput_items, gr_vector_const_void_star& inputs, gr_vector_void_star& /*outputs*/) override
+    int work(int noutput_items,
+             gr_vector_const_void_star& inputs,
+             gr_vector_void_star& /*outputs*/) override
     {
         const size_t bytes = noutput_items * item_bytes();
         size_t done = 0;
         while (done < bytes && (stop_signal == 0 || done % item_bytes() != 0)) {
-            const ssize_t size = write(descriptor(), static_cast<const char*>(inputs[0]) + done, bytes - done);
+            const ssize_t size =
+                write(descriptor(), static_cast<const char*>(inputs[0]) + done, bytes - done);
             if (size >= 0) {
                 done += size;
             } else if (errno == EPIPE) {
@@ -141,9 +160,13 @@ public:
 
 void prepare_for_streaming()
 {
+    // Warnings such as a padded frame must show whatever GNU Radio's preferences say.
+    setenv("GR_CONF_LOG_LOG_LEVEL", "info", 0);
+    setenv("GR_CONF_LOG_LOG_FILE", "stderr", 0);
     sample_output = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    struct sigaction action {};
+    struct sigaction action {
+    };
     action.sa_handler = [](int number) { stop_signal = number; };
     action.sa_flags = SA_RESETHAND | SA_RESTART; // A second one ends the process at once.
     sigaction(SIGINT, &action, nullptr);
@@ -155,39 +178,50 @@ bool is_recording(const std::string& path)
 {
     std::error_code absent;
     const auto status = std::filesystem::status(path, absent);
-    return path != "-" && path != "/dev/stdout" && (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status));
+    return path != "-" && path != "/dev/stdout" &&
+           (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status));
 }
 
 void require_distinct(const std::string& output, const std::vector<std::string>& others)
 {
     namespace fs = std::filesystem;
     std::error_code absent;
-    const auto resolved = [&](const std::string& path) { return fs::weakly_canonical(fs::absolute(path, absent), absent); };
+    const auto resolved = [&](const std::string& path) {
+        return fs::weakly_canonical(fs::absolute(path, absent), absent);
+    };
     for (const std::string& other : others) {
-        if (is_recording(output) && (fs::equivalent(output, other, absent) || resolved(output) == resolved(other))) {
-            throw std::invalid_argument(fmt::format("the output {} is the same file as {}", output, other));
+        if (is_recording(output) &&
+            (fs::equivalent(output, other, absent) || resolved(output) == resolved(other))) {
+            throw std::invalid_argument(
+                fmt::format("the output {} is the same file as {}", output, other));
         }
     }
 }
 
-int stream(const std::optional<std::string>& input, const std::shared_ptr<block>& block, const std::string& output,
+int stream(const std::optional<std::string>& input,
+           const std::shared_ptr<block>& block,
+           const std::string& output,
            const std::function<void()>& on_open)
 {
     const auto flowgraph = gr::make_top_block("gpuwave");
     std::shared_ptr<input_block> source;
     if (input) {
-        source = gnuradio::make_block_sptr<input_block>(*input, block->input_signature()->sizeof_stream_item(0));
+        source = gnuradio::make_block_sptr<input_block>(
+            *input, block->input_signature()->sizeof_stream_item(0));
         require_distinct(output, {*input == "-" ? "/dev/stdin" : *input});
         flowgraph->connect(source, 0, block, 0);
     }
-    const auto sink = gnuradio::make_block_sptr<output_block>(output == "/dev/stdout" ? "-" : output, block->output_signature()->sizeof_stream_item(0));
+    const auto sink = gnuradio::make_block_sptr<output_block>(
+        output == "/dev/stdout" ? "-" : output,
+        block->output_signature()->sizeof_stream_item(0));
     flowgraph->connect(block, 0, sink, 0);
     if (on_open) {
         on_open();
     }
     flowgraph->run();
 
-    for (const std::string& error : {source ? source->error() : "", block->error(), sink->error()}) {
+    for (const std::string& error :
+         {source ? source->error() : "", block->error(), sink->error()}) {
         if (!error.empty()) {
             throw std::runtime_error(error);
         }

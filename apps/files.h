@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The ends of a command's flowgraph. Unlike the stock file blocks they take pipes, report errors
-// without hanging, and stop on a signal.
+// The ends of a command's flowgraph. Unlike the stock file blocks they take pipes, report
+// errors without hanging, and stop on a signal.
 #pragma once
 
 #include <gnuradio/gpuwave/block.h>
@@ -26,7 +26,9 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
  * The output is opened once all else is known to be in order; `on_open` is then called.
  * Returns the exit status, or throws.
  */
-int stream(const std::optional<std::string>& input, const std::shared_ptr<block>& block, const std::string& output,
+int stream(const std::optional<std::string>& input,
+           const std::shared_ptr<block>& block,
+           const std::string& output,
            const std::function<void()>& on_open = {});
 
 } // namespace gr::gpuwave::command

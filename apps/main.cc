@@ -13,11 +13,13 @@ namespace {
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
-CLI::App& add_stream_command(CLI::App& app, const char* name, const char* help, stream_options& files)
+CLI::App&
+add_stream_command(CLI::App& app, const char* name, const char* help, stream_options& files)
 {
     CLI::App& command = *app.add_subcommand(name, help);
     command.option_defaults()->always_capture_default();
-    command.add_option("-o,--output", files.output, "Output file, or - for standard output.")->required();
+    command.add_option("-o,--output", files.output, "Output file, or - for standard output.")
+        ->required();
     command.add_option("--device", files.device, "auto, cpu, cuda or cuda:N.");
     return command;
 }
@@ -30,11 +32,14 @@ std::string flag_of(const scenario_key& key)
 }
 
 template <typename T>
-CLI::Option* add_value(CLI::App& command, const std::string& flag, T& value, const std::string& help)
+CLI::Option*
+add_value(CLI::App& command, const std::string& flag, T& value, const std::string& help)
 {
     CLI::Option* const option = command.add_option(flag, value, help);
     if constexpr (std::is_same_v<T, uint64_t>) {
-        option->check([](const std::string& text) { return text.find('-') == std::string::npos ? "" : "must not be negative"; });
+        option->check([](const std::string& text) {
+            return text.find('-') == std::string::npos ? "" : "must not be negative";
+        });
     }
     return option;
 }
@@ -47,9 +52,13 @@ void add_scenario_flags(CLI::App& command, scenario& flags)
             [&](auto member) {
                 using type = std::decay_t<decltype(flags.*member)>;
                 if constexpr (std::is_same_v<type, bool>) {
-                    command.add_flag(fmt::format("--{0},!--no-{0}", flag), flags.*member, key.help);
-                } else if constexpr (std::is_same_v<type, std::vector<double>> || std::is_same_v<type, std::vector<std::string>>) {
-                    command.add_option("--" + flag, flags.*member, key.help)->allow_extra_args(false)->delimiter(key.is_path ? '\0' : ',');
+                    command.add_flag(fmt::format("--{0},!--no-{0}", flag), flags.*member,
+                                     key.help);
+                } else if constexpr (std::is_same_v<type, std::vector<double>> ||
+                                     std::is_same_v<type, std::vector<std::string>>) {
+                    command.add_option("--" + flag, flags.*member, key.help)
+                        ->allow_extra_args(false)
+                        ->delimiter(key.is_path ? '\0' : ',');
                 } else {
                     add_value(command, "--" + flag, flags.*member, key.help);
                 }
@@ -59,7 +68,8 @@ void add_scenario_flags(CLI::App& command, scenario& flags)
 }
 
 //! Flags override the file.
-scenario merged_scenario(const CLI::App& command, const std::string& path, const scenario& flags)
+scenario
+merged_scenario(const CLI::App& command, const std::string& path, const scenario& flags)
 {
     scenario merged = path.empty() ? scenario() : scenario::load(path);
     for (const scenario_key& key : scenario_keys()) {
@@ -73,22 +83,33 @@ scenario merged_scenario(const CLI::App& command, const std::string& path, const
 void add_ldpc_flags(CLI::App& command, ldpc_options& options)
 {
     command.add_option("--base-graph", options.base_graph, "1 or 2.");
-    command.add_option("--lifting-size", options.lifting_size, "Z, one of the 51 sizes from 2 to 384.");
-    command.add_option("--code-rate", options.code_rate, "Send the fewest columns that reach this rate. Default: all.");
-    command.add_option("--filler-bits", options.filler_bits, "F. An input frame has K - F bits.");
-    command.add_flag("--unpacked,!--packed", options.unpacked, "One bit a byte in both files. Default: eight.");
+    command.add_option("--lifting-size", options.lifting_size,
+                       "Z, one of the 51 sizes from 2 to 384.");
+    command.add_option("--code-rate", options.code_rate,
+                       "Send the fewest columns that reach this rate. Default: all.");
+    command.add_option("--filler-bits", options.filler_bits,
+                       "F. An input frame has K - F bits.");
+    command.add_flag("--unpacked,!--packed", options.unpacked,
+                     "One bit a byte in both files. Default: eight.");
 }
 
 void add_quantize_flags(CLI::App& command, quantize_options& options)
 {
     command.add_option("--format", options.format, "sc16, sc8, sc4, sc2, sc2_msb or sc1.");
-    command.add_option("--bits", options.bits, "Bits used of sc16 or sc8: 1, 2, or 4 and up. Default: all.");
-    command.add_option("--gain", options.gain, "At a gain of 1, an input of 1.0 is full scale.");
+    command.add_option("--bits", options.bits,
+                       "Bits used of sc16 or sc8: 1, 2, or 4 and up. Default: all.");
+    command.add_option("--gain", options.gain,
+                       "At a gain of 1, an input of 1.0 is full scale.");
     command.add_option("--input-type", options.input_type, "complex or float.");
-    CLI::Option* const agc = command.add_flag("--agc", options.agc, "Set the best level for Gaussian input.");
-    CLI::Option* const dither = command.add_flag("--dither", options.dither, "Add triangular noise of +-1 step.");
+    CLI::Option* const agc =
+        command.add_flag("--agc", options.agc, "Set the best level for Gaussian input.");
+    CLI::Option* const dither =
+        command.add_flag("--dither", options.dither, "Add triangular noise of +-1 step.");
     add_value(command, "--seed", options.seed, "Seed of the dither.");
-    command.add_flag("--reverse", options.reverse, "Dequantize: read the format, and write floats.")->excludes(agc, dither);
+    command
+        .add_flag("--reverse", options.reverse,
+                  "Dequantize: read the format, and write floats.")
+        ->excludes(agc, dither);
     command.add_option("--sample-rate", options.sample_rate, "For the metadata.");
     command.add_option("--center-freq", options.center_freq, "For the metadata.");
 }
@@ -96,33 +117,53 @@ void add_quantize_flags(CLI::App& command, quantize_options& options)
 int run(int argc, char** argv)
 {
     CLI::App app("GNSS signals, 5G NR LDPC and quantization, on a GPU or the CPU.", "gpuwave");
-    app.set_version_flag("--version", fmt::format("gpuwave {} ({} build)", GPUWAVE_VERSION, device::cuda_built ? "CUDA" : "CPU-only"));
+    app.set_version_flag("--version", fmt::format("gpuwave {} ({} build)", GPUWAVE_VERSION,
+                                                  device::cuda_built ? "CUDA" : "CPU-only"));
     app.require_subcommand(0, 1);
     stream_options files;
 
     scenario flags;
-    CLI::App& gnss = add_stream_command(app, "gnss", "Generate GNSS signals, for a receiver on a cable or in a shielded box.", files);
-    gnss.add_option("scenario", files.input, "TOML file with these flags as keys. Flags override it.");
+    CLI::App& gnss = add_stream_command(
+        app, "gnss", "Generate GNSS signals, for a receiver on a cable or in a shielded box.",
+        files);
+    gnss.add_option("scenario", files.input,
+                    "TOML file with these flags as keys. Flags override it.");
     add_scenario_flags(gnss, flags);
 
     ldpc_options code;
-    CLI::App& ldpc = add_stream_command(app, "ldpc", "Encode 5G NR code blocks (TS 38.212 clause 5.3.2).", files);
+    CLI::App& ldpc = add_stream_command(
+        app, "ldpc", "Encode 5G NR code blocks (TS 38.212 clause 5.3.2).", files);
     add_ldpc_flags(ldpc, code);
 
     quantize_options levels;
-    CLI::App& quantize = add_stream_command(app, "quantize", "Turn float32 samples into integers, or back.", files);
+    CLI::App& quantize = add_stream_command(
+        app, "quantize", "Turn float32 samples into integers, or back.", files);
     add_quantize_flags(quantize, levels);
     for (CLI::App* command : {&ldpc, &quantize}) {
-        command->add_option("input", files.input, "Input file, or - for standard input.")->required();
+        command->add_option("input", files.input, "Input file, or - for standard input.")
+            ->required();
     }
 
     bench::options workloads;
-    CLI::App& bench = *app.add_subcommand("bench", "Measure speed and accuracy against the project's targets.");
-    bench.add_option("workloads", workloads.names, "Names such as L1, G1 or accuracy. Default: all.")->delimiter(',');
-    bench.add_option("--device", workloads.device, "The GPU to measure beside the CPU: auto, cuda, cuda:N, or cpu for none.");
+    CLI::App& bench = *app.add_subcommand(
+        "bench", "Measure speed and accuracy against the project's targets.");
+    bench
+        .add_option("workloads", workloads.names,
+                    "Names such as L1, G1 or accuracy. Default: all.")
+        ->delimiter(',');
+    bench.add_option("--device", workloads.device,
+                     "The GPU to measure beside the CPU: auto, cuda, cuda:N, or cpu for none.");
+    CLI::Option* const nav =
+        bench.add_option("--nav", workloads.nav, "RINEX 2 file for --gps-sdr-sim.")
+            ->check(CLI::ExistingFile);
+    bench
+        .add_option("--gps-sdr-sim", workloads.gps_sdr_sim,
+                    "Time this program too, and set G1c's and G1p's targets by it.")
+        ->needs(nav);
     bench.add_flag("--json", workloads.json, "Print JSON in place of a table.");
 
-    const CLI::App& devices = *app.add_subcommand("devices", "List the CPU and the usable GPUs.");
+    const CLI::App& devices =
+        *app.add_subcommand("devices", "List the CPU and the usable GPUs.");
 
     try {
         app.parse(argc, argv);
@@ -158,6 +199,8 @@ int main(int argc, char** argv)
         return command::run(argc, argv);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "gpuwave: error: %s\n", error.what());
-        return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? command::usage_status : command::failure_status;
+        return dynamic_cast<const std::invalid_argument*>(&error) != nullptr
+                   ? command::usage_status
+                   : command::failure_status;
     }
 }

@@ -13,10 +13,11 @@
 namespace gr::gpuwave::bench {
 namespace {
 
-std::vector<workload> chosen_workloads(const std::vector<std::string>& names)
+std::vector<workload> chosen_workloads(const options& options)
 {
+    const std::vector<std::string>& names = options.names;
     std::vector<workload> all;
-    for (const auto& group : {ldpc_workloads(), gnss_workloads(), stream_workloads()}) {
+    for (const auto& group : {ldpc_workloads(), gnss_workloads(options), stream_workloads()}) {
         all.insert(all.end(), group.begin(), group.end());
     }
     all.push_back({"accuracy", measure_accuracy});
@@ -32,25 +33,36 @@ std::vector<workload> chosen_workloads(const std::vector<std::string>& names)
     for (const std::string& name : names) {
         const size_t index = std::find(known.begin(), known.end(), name) - known.begin();
         if (index == known.size()) {
-            throw std::invalid_argument(fmt::format("workload '{}' is unknown: use {}", name, fmt::join(known, ", ")));
+            throw std::invalid_argument(
+                fmt::format("workload '{}' is unknown: use {}", name, fmt::join(known, ", ")));
         }
         chosen.push_back(all[index]);
     }
     return chosen;
 }
 
-bool is_met(const figure& figure) { return figure.lower_is_better ? figure.value <= *figure.target : figure.value >= *figure.target; }
+bool is_met(const figure& figure)
+{
+    return figure.lower_is_better ? figure.value <= *figure.target
+                                  : figure.value >= *figure.target;
+}
 
 void print_row(const std::string& name, const figure& figure)
 {
-    const std::string verdict = figure.target ? fmt::format("target {:.5g}: {}", *figure.target, is_met(figure) ? "met" : "MISSED") : "";
-    fmt::print("{:<9}{:<4}{:<58}{:>9.5g} {:<13}{}\n", name, figure.device, figure.what, figure.value, figure.unit, verdict);
+    const std::string verdict = figure.target ? fmt::format("target {:.5g}: {}", *figure.target,
+                                                            is_met(figure) ? "met" : "MISSED")
+                                              : "";
+    fmt::print("{:<9}{:<4}{:<58}{:>9.5g} {:<13}{}\n", name, figure.device, figure.what,
+               figure.value, figure.unit, verdict);
     std::fflush(stdout);
 }
 
 nlohmann::ordered_json json_of(const figure& figure)
 {
-    nlohmann::ordered_json row{{"device", figure.device}, {"what", figure.what}, {"value", figure.value}, {"unit", figure.unit}};
+    nlohmann::ordered_json row{{"device", figure.device},
+                               {"what", figure.what},
+                               {"value", figure.value},
+                               {"unit", figure.unit}};
     if (figure.target) {
         row["target"] = *figure.target;
         row["met"] = is_met(figure);
@@ -62,7 +74,7 @@ nlohmann::ordered_json json_of(const figure& figure)
 
 int run(const options& options)
 {
-    const std::vector<workload> workloads = chosen_workloads(options.names);
+    const std::vector<workload> workloads = chosen_workloads(options);
     const gpu_pointer gpu = device::open(options.device);
     gr::logging::singleton().set_default_level(gr::log_level::off);
 

@@ -10,6 +10,8 @@ struct options {
     std::vector<std::string> names;
     std::string device = "auto";
     bool json = false;
+    std::string gps_sdr_sim; //!< The peer's program, to time it in the same run.
+    std::string nav;         //!< The RINEX 2 file that it needs.
 };
 
 //! Returns the exit status. A missed target is reported; wrong output throws.

@@ -20,9 +20,15 @@ struct code_case {
 };
 
 constexpr std::array<code_case, 9> code_cases{{
-    {"L1", 1, 384, 1, 3, 4800, 40.7}, {"L2", 1, 384, 1, 2, 6400, 32.5}, {"L3", 1, 384, 8, 9, 9000, 63},
-    {"L4", 1, 88, 1, 3, 2700, 7.6},   {"L5", 1, 88, 1, 2, 3600, 10.7},  {"L6", 1, 88, 8, 9, 5000, 22.2},
-    {"L7", 2, 384, 1, 5, 3200, 20.5}, {"L8", 2, 52, 1, 5, 1800, 3.8},   {"L9", 1, 15, 1, 3, 1200, 1.3},
+    {"L1", 1, 384, 1, 3, 4800, 40.7},
+    {"L2", 1, 384, 1, 2, 6400, 32.5},
+    {"L3", 1, 384, 8, 9, 9000, 63},
+    {"L4", 1, 88, 1, 3, 2700, 7.6},
+    {"L5", 1, 88, 1, 2, 3600, 10.7},
+    {"L6", 1, 88, 8, 9, 5000, 22.2},
+    {"L7", 2, 384, 1, 5, 3200, 20.5},
+    {"L8", 2, 52, 1, 5, 1800, 3.8},
+    {"L9", 1, 15, 1, 3, 1200, 1.3},
 }};
 
 engine_maker encoder_of(const ldpc::code& code, bool packed = true)
@@ -32,18 +38,23 @@ engine_maker encoder_of(const ldpc::code& code, bool packed = true)
 
 double blocks_per_second(const ldpc::code& code, const gpu_pointer& gpu)
 {
-    return engine_rate(encoder_of(code), gpu, data::bytes, large_call(code.packed_shape(), gpu));
+    return engine_rate(encoder_of(code), gpu, data::bytes,
+                       large_call(code.packed_shape(), gpu));
 }
 
 figures measure_code(const code_case& c, const gpu_pointer& gpu)
 {
-    const ldpc::code code(c.base_graph, c.lifting_size, double(c.rate_numerator) / c.rate_denominator);
-    const std::string what = fmt::format("BG{} Z={} rate {}/{}, information bits", c.base_graph, c.lifting_size, c.rate_numerator, c.rate_denominator);
+    const ldpc::code code(c.base_graph, c.lifting_size,
+                          double(c.rate_numerator) / c.rate_denominator);
+    const std::string what = fmt::format("BG{} Z={} rate {}/{}, information bits", c.base_graph,
+                                         c.lifting_size, c.rate_numerator, c.rate_denominator);
     figures found;
     if (gpu) {
-        found.push_back({"gpu", what, blocks_per_second(code, gpu) * code.info_bits() / 1e9, "Gbit/s", c.gpu_target});
+        found.push_back({"gpu", what, blocks_per_second(code, gpu) * code.info_bits() / 1e9,
+                         "Gbit/s", c.gpu_target});
     }
-    found.push_back({"cpu", what, blocks_per_second(code, nullptr) * code.info_bits() / 1e9, "Gbit/s", c.cpu_target});
+    found.push_back({"cpu", what, blocks_per_second(code, nullptr) * code.info_bits() / 1e9,
+                     "Gbit/s", c.cpu_target});
     return found;
 }
 
@@ -52,20 +63,30 @@ figures measure_small_batches(const gpu_pointer& gpu)
     if (!gpu) {
         return {};
     }
-    const auto microseconds = [&](size_t blocks) { return 1e6 * double(blocks) / engine_rate(encoder_of({1, 384}), gpu, data::bytes, blocks); };
-    return {{"gpu", "L1, one block a launch", microseconds(1), "us", 7.2, true}, {"gpu", "L1, 100 blocks a launch", microseconds(100), "us", 7.5, true}};
+    const auto microseconds = [&](size_t blocks) {
+        return 1e6 * double(blocks) /
+               engine_rate(encoder_of({1, 384}), gpu, data::bytes, blocks);
+    };
+    return {{"gpu", "L1, one block a launch", microseconds(1), "us", 7.2, true},
+            {"gpu", "L1, 100 blocks a launch", microseconds(100), "us", 7.5, true}};
 }
 
 figures measure_flowgraph(const gpu_pointer& gpu)
 {
     const auto coded_gbits = [](const gpu_pointer& on, bool packed) {
         const auto encoder = ldpc_encoder::make(1, 384, std::nullopt, 0, packed, name_of(on));
-        return flowgraph_rate({make_random_source(1, packed ? data::bytes : data::bits), encoder}, encoder_of({1, 384}, packed)) * (packed ? 8 : 1) / 1e9;
+        return flowgraph_rate(
+                   {make_random_source(1, packed ? data::bytes : data::bits), encoder},
+                   encoder_of({1, 384}, packed)) *
+               (packed ? 8 : 1) / 1e9;
     };
     figures found;
     for (const gpu_pointer& on : back_ends(gpu)) {
-        found.push_back({kind_of(on), "L1 in a flowgraph, host to host, coded bits", coded_gbits(on, true), "Gbit/s", on ? std::optional(250.0) : std::nullopt});
-        found.push_back({kind_of(on), "the same with one bit a byte", coded_gbits(on, false), "Gbit/s"});
+        found.push_back({kind_of(on), "L1 in a flowgraph, host to host, coded bits",
+                         coded_gbits(on, true), "Gbit/s",
+                         on ? std::optional(250.0) : std::nullopt});
+        found.push_back(
+            {kind_of(on), "the same with one bit a byte", coded_gbits(on, false), "Gbit/s"});
     }
     return found;
 }
@@ -77,7 +98,8 @@ std::vector<workload> ldpc_workloads()
     std::vector<workload> workloads;
     workloads.reserve(code_cases.size());
     for (const code_case& c : code_cases) {
-        workloads.push_back({c.name, [c](const gpu_pointer& gpu) { return measure_code(c, gpu); }});
+        workloads.push_back(
+            {c.name, [c](const gpu_pointer& gpu) { return measure_code(c, gpu); }});
     }
     workloads.push_back({"latency", measure_small_batches});
     workloads.push_back({"LF", measure_flowgraph});

@@ -11,7 +11,8 @@ namespace {
 using complex = std::complex<double>;
 using namespace gnss;
 
-//! A zero-phase low-pass of its own design, as impulse and step response by samples from an edge.
+//! A zero-phase low-pass of its own design, as impulse and step response by samples from an
+//! edge.
 class edge_shape
 {
 public:
@@ -22,10 +23,14 @@ public:
         for (int i = 0; i <= 2 * half_span * density; ++i) {
             const double t = double(i) / density - half_span;
             const double x = M_PI * t / half_span;
-            const double window = 0.35875 + 0.48829 * std::cos(x) + 0.14128 * std::cos(2 * x) + 0.01168 * std::cos(3 * x);
+            const double window = 0.35875 + 0.48829 * std::cos(x) + 0.14128 * std::cos(2 * x) +
+                                  0.01168 * std::cos(3 * x);
             const double sinc = t == 0 ? 0.9 : std::sin(0.9 * M_PI * t) / (M_PI * t);
-            d_impulse.push_back(window * sinc * std::polar(1.0, -2 * M_PI * offset_cycles_per_sample * t));
-            d_step.push_back(i == 0 ? 0.0 : d_step.back() + (d_impulse[i - 1] + d_impulse[i]) / (2.0 * density));
+            d_impulse.push_back(window * sinc *
+                                std::polar(1.0, -2 * M_PI * offset_cycles_per_sample * t));
+            d_step.push_back(i == 0 ? 0.0
+                                    : d_step.back() +
+                                          (d_impulse[i - 1] + d_impulse[i]) / (2.0 * density));
         }
     }
 
@@ -37,7 +42,8 @@ private:
 
     static complex read(const std::vector<complex>& table, double t)
     {
-        const double at = std::clamp((t + half_span) * density, 0.0, double(table.size()) - 1.001);
+        const double at =
+            std::clamp((t + half_span) * density, 0.0, double(table.size()) - 1.001);
         const auto index = size_t(at);
         return table[index] + (table[index + 1] - table[index]) * (at - double(index));
     }
@@ -46,8 +52,14 @@ private:
     std::vector<complex> d_step;
 };
 
-//! The unfiltered waveform, in `parts` equal steps a chip, for chips counted from the start of GPS time.
-std::vector<complex> levels_of(const gnss::signal& signal, const sky& sky, int prn, int64_t first_chip, size_t chips, size_t parts)
+//! The unfiltered waveform, in `parts` equal steps a chip, for chips counted from the start of
+//! GPS time.
+std::vector<complex> levels_of(const gnss::signal& signal,
+                               const sky& sky,
+                               int prn,
+                               int64_t first_chip,
+                               size_t chips,
+                               size_t parts)
 {
     std::vector<complex> levels(chips * parts);
     for (const component& component : signal.components) {
@@ -66,7 +78,9 @@ std::vector<complex> levels_of(const gnss::signal& signal, const sky& sky, int p
                 bit ^= page[symbol % message->page_symbols];
             }
             for (size_t part = 0; part < parts; ++part) {
-                levels[i * parts + part] += (1.0 - 2 * bit) * component.chip_levels[part * component.chip_levels.size() / parts];
+                levels[i * parts + part] +=
+                    (1.0 - 2 * bit) *
+                    component.chip_levels[part * component.chip_levels.size() / parts];
             }
         }
     }
@@ -89,16 +103,23 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
     const double part_samples = setup.sample_rate / part_rate;
 
     // Chips are counted from a whole second, early enough for any light time.
-    const long double first_s = static_cast<long double>(setup.first_sample) / setup.sample_rate;
+    const long double first_s =
+        static_cast<long double>(setup.first_sample) / setup.sample_rate;
     const gps_time first_time = sky.start() + first_s;
     const double margin_s = 0.3;
-    const auto skipped_chips = int64_t((first_time.fraction + 1 - margin_s) * double(signal.chip_rate_hz));
-    const auto chips = size_t((double(stream.size()) / setup.sample_rate + margin_s) * double(signal.chip_rate_hz));
-    const std::vector<complex> levels = levels_of(signal, sky, prn, (first_time.seconds - 1) * signal.chip_rate_hz + skipped_chips, chips, parts);
+    const auto skipped_chips =
+        int64_t((first_time.fraction + 1 - margin_s) * double(signal.chip_rate_hz));
+    const auto chips = size_t((double(stream.size()) / setup.sample_rate + margin_s) *
+                              double(signal.chip_rate_hz));
+    const std::vector<complex> levels =
+        levels_of(signal, sky, prn,
+                  (first_time.seconds - 1) * signal.chip_rate_hz + skipped_chips, chips, parts);
 
     // The full model every 64 samples; a straight line between is good to a micrometre at 20 g.
     constexpr size_t stride = 64;
-    const auto delay_at = [&](size_t n) { return sky.observe(prn, double(first_s + n / setup.sample_rate)).value().delay; };
+    const auto delay_at = [&](size_t n) {
+        return sky.observe(prn, double(first_s + n / setup.sample_rate)).value().delay;
+    };
     path_delay before;
     path_delay after = delay_at(0);
     complex prompt = 0;
@@ -110,24 +131,33 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
         if (n % stride == 0) {
             before = std::exchange(after, delay_at(n + stride));
         }
-        const auto between = [&](double a, double b) { return (a + (b - a) * double(n % stride) / stride) / speed_of_light; };
-        const double place = (first_time.fraction + 1 + double(n) / setup.sample_rate - between(before.code_m(signal), after.code_m(signal))) * part_rate -
+        const auto between = [&](double a, double b) {
+            return (a + (b - a) * double(n % stride) / stride) / speed_of_light;
+        };
+        const double place = (first_time.fraction + 1 + double(n) / setup.sample_rate -
+                              between(before.code_m(signal), after.code_m(signal))) *
+                                 part_rate -
                              double(skipped_chips * parts);
-        const long double cycles = offset_hz * (first_s + n / static_cast<long double>(setup.sample_rate)) -
-                                   signal.carrier_hz * between(before.carrier_m(signal), after.carrier_m(signal));
+        const long double cycles =
+            offset_hz * (first_s + n / static_cast<long double>(setup.sample_rate)) -
+            signal.carrier_hz * between(before.carrier_m(signal), after.carrier_m(signal));
 
         const auto first = size_t(place - edge_shape::half_span / part_samples);
         complex wave = levels.at(first) * edge.step(edge_shape::half_span);
         complex slope = 0;
-        for (size_t k = first + 1; double(k) < place + edge_shape::half_span / part_samples; ++k) {
+        for (size_t k = first + 1; double(k) < place + edge_shape::half_span / part_samples;
+             ++k) {
             if (const complex rise = levels.at(k) - levels[k - 1]; rise != 0.0) {
                 wave += rise * edge.step((place - double(k)) * part_samples);
                 slope += rise * edge.impulse((place - double(k)) * part_samples);
             }
         }
         // Tapered, or the two filters' difference would leave a bias at the stream's ends.
-        const double weight = smooth_step(double(std::min(n, stream.size() - 1 - n)) / (0.05 * double(stream.size())));
-        const complex seen = complex(stream[n]) * std::polar(weight, -2 * M_PI * double(cycles - std::floor(cycles)));
+        const double weight = smooth_step(double(std::min(n, stream.size() - 1 - n)) /
+                                          (0.05 * double(stream.size())));
+        const complex seen =
+            complex(stream[n]) *
+            std::polar(weight, -2 * M_PI * double(cycles - std::floor(cycles)));
         prompt += seen * std::conj(wave);
         slope_match += seen * std::conj(slope);
         slope_leak += weight * wave * std::conj(slope);
@@ -135,8 +165,10 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
         slope_energy += weight * std::norm(slope);
     }
     const complex gain = prompt / energy;
-    const double late_samples = -std::real(slope_match / gain - slope_leak) / (slope_energy - std::norm(slope_leak) / energy);
-    return {late_samples / setup.sample_rate * speed_of_light, -std::arg(gain) / (2 * M_PI) * speed_of_light / signal.carrier_hz, std::abs(gain)};
+    const double late_samples = -std::real(slope_match / gain - slope_leak) /
+                                (slope_energy - std::norm(slope_leak) / energy);
+    return {late_samples / setup.sample_rate * speed_of_light,
+            -std::arg(gain) / (2 * M_PI) * speed_of_light / signal.carrier_hz, std::abs(gain)};
 }
 
 } // namespace gr::gpuwave::bench

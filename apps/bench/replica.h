@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// An ideal receiver for one channel, in float64. It shares the range model with the synthesiser,
-// and neither its filter, its tables nor its phase polynomials.
+// An ideal receiver for one channel, in float64. It shares the range model with the
+// synthesiser, and neither its filter, its tables nor its phase polynomials.
 #pragma once
 
 #include "gnss/scenario/setup.h"

@@ -47,11 +47,16 @@ void fill_random(uint8_t* to, size_t bytes, data kind)
 }
 
 //! Compares with the CPU back end's portable code, which shares no vector path with the rest.
-void require_correct(const engine_maker& make, const uint8_t* in, const uint8_t* out, size_t frames, uint64_t first_frame)
+void require_correct(const engine_maker& make,
+                     const uint8_t* in,
+                     const uint8_t* out,
+                     size_t frames,
+                     uint64_t first_frame)
 {
     const auto reference = make(nullptr);
     hwy::DisableTargets(~HWY_STATIC_TARGET);
-    const std::vector<uint8_t> expected = device::output_of(*reference, nullptr, in, frames, first_frame);
+    const std::vector<uint8_t> expected =
+        device::output_of(*reference, nullptr, in, frames, first_frame);
     hwy::DisableTargets(0);
 
     bool is_right = std::equal(expected.begin(), expected.end(), out);
@@ -59,14 +64,17 @@ void require_correct(const engine_maker& make, const uint8_t* in, const uint8_t*
         // Synthesis rounds differently on each; its workloads are sc16, and 70 dB is 2 steps.
         const auto* ours = reinterpret_cast<const int16_t*>(out);
         const auto* theirs = reinterpret_cast<const int16_t*>(expected.data());
-        is_right = std::equal(ours, ours + expected.size() / 2, theirs, [](int a, int b) { return std::abs(a - b) <= 8; });
+        is_right = std::equal(ours, ours + expected.size() / 2, theirs,
+                              [](int a, int b) { return std::abs(a - b) <= 8; });
     }
     if (!is_right) {
         throw std::runtime_error("a workload's output is wrong");
     }
 }
 
-double device_seconds([[maybe_unused]] device::gpu& gpu, [[maybe_unused]] int repeats, [[maybe_unused]] const std::function<void()>& kernels)
+double device_seconds([[maybe_unused]] device::gpu& gpu,
+                      [[maybe_unused]] int repeats,
+                      [[maybe_unused]] const std::function<void()>& kernels)
 {
     if constexpr (device::cuda_built) {
         return median_of(rounds, [&] { return device::cuda_seconds(gpu, repeats, kernels); });
@@ -79,18 +87,26 @@ class random_source : public gr::sync_block
 {
 public:
     random_source(size_t item_bytes, data kind)
-        : gr::sync_block("random_source", gr::io_signature::make(0, 0, 0), gr::io_signature::make(1, 1, int(item_bytes))), d_kind(kind)
-    {
-    }
+        : gr::sync_block("random_source",
+                         gr::io_signature::make(0, 0, 0),
+                         gr::io_signature::make(1, 1, int(item_bytes))),
+          d_kind(kind)
+    {}
 
     bool start() override
     {
         const gr::buffer_sptr ring = detail()->output(0);
-        fill_random(static_cast<uint8_t*>(ring->write_pointer()), ring->bufsize() * ring->get_sizeof_item(), d_kind);
+        fill_random(static_cast<uint8_t*>(ring->write_pointer()),
+                    ring->bufsize() * ring->get_sizeof_item(), d_kind);
         return true;
     }
 
-    int work(int noutput_items, gr_vector_const_void_star& /*inputs*/, gr_vector_void_star& /*outputs*/) override { return noutput_items; }
+    int work(int noutput_items,
+             gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& /*outputs*/) override
+    {
+        return noutput_items;
+    }
 
 private:
     data d_kind;
@@ -101,15 +117,19 @@ class head_probe : public gr::sync_block
 {
 public:
     head_probe(const device::frame_side& side, size_t frames)
-        : gr::sync_block("head_probe", gr::io_signature::make(1, 1, int(side.item_bytes)), gr::io_signature::make(0, 0, 0)),
+        : gr::sync_block("head_probe",
+                         gr::io_signature::make(1, 1, int(side.item_bytes)),
+                         gr::io_signature::make(0, 0, 0)),
           d_item_bytes(side.item_bytes), d_wanted(frames * side.bytes())
-    {
-    }
+    {}
 
-    int work(int noutput_items, gr_vector_const_void_star& inputs, gr_vector_void_star& /*outputs*/) override
+    int work(int noutput_items,
+             gr_vector_const_void_star& inputs,
+             gr_vector_void_star& /*outputs*/) override
     {
         const auto* in = static_cast<const uint8_t*>(inputs[0]);
-        d_kept.insert(d_kept.end(), in, in + std::min(d_wanted - d_kept.size(), noutput_items * d_item_bytes));
+        d_kept.insert(d_kept.end(), in,
+                      in + std::min(d_wanted - d_kept.size(), noutput_items * d_item_bytes));
         return noutput_items;
     }
 
@@ -161,10 +181,10 @@ double copy_rate(const gpu_pointer& gpu)
         constexpr size_t bytes = size_t{512} << 20;
         const device::memory both = gpu->allocate(2 * bytes);
         return 2.0 * bytes / device_seconds(*gpu, 4, [&] {
-            if constexpr (device::cuda_built) {
-                device::cuda_copy(*gpu, both.data() + bytes, both.data(), bytes);
-            }
-        });
+                   if constexpr (device::cuda_built) {
+                       device::cuda_copy(*gpu, both.data() + bytes, both.data(), bytes);
+                   }
+               });
     }();
     return rate;
 }
@@ -176,16 +196,17 @@ double download_rate(const gpu_pointer& gpu)
     const device::memory from = gpu->allocate(host.size());
     const auto queue = gpu->make_queue();
     return double(host.size()) / median_of(21, [&] {
-        return seconds_of([&] {
-            queue->download(host.data(), from.data(), host.size());
-            queue->wait();
-        });
-    });
+               return seconds_of([&] {
+                   queue->download(host.data(), from.data(), host.size());
+                   queue->wait();
+               });
+           });
 }
 
 size_t large_call(const device::frame_shape& shape, const gpu_pointer& gpu)
 {
-    return round_up(divide_up(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes()), 16);
+    return round_up(
+        divide_up(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes()), 16);
 }
 
 double engine_rate(const engine_maker& make, const gpu_pointer& gpu, data kind, size_t frames)
@@ -207,28 +228,40 @@ double engine_rate(const engine_maker& make, const gpu_pointer& gpu, data kind, 
         const auto queue = gpu->make_queue();
         queue->upload(device_in.data(), in.data(), in.size());
         queue->wait();
-        seconds = device_seconds(*gpu, frames <= 1000 ? 200 : 4, [&] { engine->run({device_in.data(), device_out.data(), 0, frames}); });
+        seconds = device_seconds(*gpu, frames <= 1000 ? 200 : 4, [&] {
+            engine->run({device_in.data(), device_out.data(), 0, frames});
+        });
         queue->download(out.data(), device_out.data() + unchecked * out_bytes, out.size());
         queue->wait();
     } else {
-        seconds = median_of(101, [&] { return seconds_of([&] { engine->run({in.data(), out.data(), 0, frames}); }); });
+        seconds = median_of(101, [&] {
+            return seconds_of([&] { engine->run({in.data(), out.data(), 0, frames}); });
+        });
     }
-    require_correct(make, in.data() + unchecked * in_bytes, out.data() + out.size() - checked * out_bytes, checked, unchecked);
+    require_correct(make, in.data() + unchecked * in_bytes,
+                    out.data() + out.size() - checked * out_bytes, checked, unchecked);
     return double(frames) / seconds;
 }
 
-gr::block_sptr make_random_source(size_t item_bytes, data kind) { return gnuradio::make_block_sptr<random_source>(item_bytes, kind); }
+gr::block_sptr make_random_source(size_t item_bytes, data kind)
+{
+    return gnuradio::make_block_sptr<random_source>(item_bytes, kind);
+}
 
-double flowgraph_rate(const std::vector<gr::block_sptr>& chain, const engine_maker& reference, bool on_one_core)
+double flowgraph_rate(const std::vector<gr::block_sptr>& chain,
+                      const engine_maker& reference,
+                      bool on_one_core)
 {
     const auto flowgraph = gr::make_top_block("bench");
-    const auto sink = gr::blocks::null_sink::make(chain.back()->output_signature()->sizeof_stream_item(0));
+    const auto sink =
+        gr::blocks::null_sink::make(chain.back()->output_signature()->sizeof_stream_item(0));
     std::vector<gr::block_sptr> blocks = chain;
     blocks.push_back(sink);
     for (size_t i = 1; i < blocks.size(); ++i) {
         flowgraph->connect(blocks[i - 1], 0, blocks[i], 0);
     }
-    const auto probe = [&](const gr::block_sptr& writer, const device::frame_side& side, size_t frames) {
+    const auto probe = [&](const gr::block_sptr& writer, const device::frame_side& side,
+                           size_t frames) {
         auto added = gnuradio::make_block_sptr<head_probe>(side, frames);
         flowgraph->connect(writer, 0, added, 0);
         blocks.push_back(added);
@@ -255,7 +288,8 @@ double flowgraph_rate(const std::vector<gr::block_sptr>& chain, const engine_mak
     flowgraph->stop();
     flowgraph->wait();
     for (const gr::block_sptr& block : chain) {
-        if (const auto ours = std::dynamic_pointer_cast<gpuwave::block>(block); ours && !ours->error().empty()) {
+        if (const auto ours = std::dynamic_pointer_cast<gpuwave::block>(block);
+            ours && !ours->error().empty()) {
             throw std::runtime_error(ours->error());
         }
     }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Timing of engines and flowgraphs. Figures are medians, on random data, with the output checked.
+// Timing of engines and flowgraphs. Figures are medians, on random data, with the output
+// checked.
 #pragma once
 
 #include "bench/workload.h"
@@ -34,6 +35,8 @@ gr::block_sptr make_random_source(size_t item_bytes, data kind);
  * Items a second into a stock null sink at the end of `chain`. `reference`, if given, makes the
  * engine of the last block, whose first output is then checked.
  */
-double flowgraph_rate(const std::vector<gr::block_sptr>& chain, const engine_maker& reference = {}, bool on_one_core = false);
+double flowgraph_rate(const std::vector<gr::block_sptr>& chain,
+                      const engine_maker& reference = {},
+                      bool on_one_core = false);
 
 } // namespace gr::gpuwave::bench

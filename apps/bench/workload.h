@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "bench/bench.h"
 #include "device/gpu.h"
 
 #include <gnuradio/gpuwave/scenario.h>
@@ -30,7 +31,7 @@ struct workload {
 };
 
 std::vector<workload> ldpc_workloads();
-std::vector<workload> gnss_workloads();
+std::vector<workload> gnss_workloads(const options& options);
 std::vector<workload> stream_workloads();
 figures measure_accuracy(const gpu_pointer& gpu);
 

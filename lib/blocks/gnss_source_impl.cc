@@ -24,12 +24,16 @@ class gnss_source_impl : public gnss_source, public stream_block
 {
 public:
     gnss_source_impl(const scenario& scenario, const std::string& device)
-        : gr::block("gnss_source", no_ports(), no_ports()), stream_block(device), d_scenario(scenario),
-          d_engine(adopt(std::make_unique<gnss::source>(gnss::setup(scenario), gpu()))), d_setup(d_engine.setup())
+        : gr::block("gnss_source", no_ports(), no_ports()), stream_block(device),
+          d_scenario(scenario),
+          d_engine(adopt(std::make_unique<gnss::source>(gnss::setup(scenario), gpu()))),
+          d_setup(d_engine.setup())
     {
         for (const gnss::signal& signal : d_setup.signals) {
-            const double kept = gnss::power_kept(signal, sample_rate(), signal.carrier_hz - center_freq());
-            d_logger->info("band-limiting removes {:.2f} dB of {}", std::max(0.0, -10 * std::log10(kept)), signal.name);
+            const double kept =
+                gnss::power_kept(signal, sample_rate(), signal.carrier_hz - center_freq());
+            d_logger->info("band-limiting removes {:.2f} dB of {}",
+                           std::max(0.0, -10 * std::log10(kept)), signal.name);
         }
         for (const std::string& warning : d_setup.warnings) {
             d_logger->warn("{}", warning);
@@ -42,7 +46,8 @@ public:
 
     std::string start_time() const override
     {
-        return gnss::utc_text(d_setup.sky.start + static_cast<long double>(d_setup.first_sample) / sample_rate());
+        return gnss::utc_text(d_setup.sky.start +
+                              static_cast<long double>(d_setup.first_sample) / sample_rate());
     }
 
     std::vector<std::string> satellites() const override
@@ -56,10 +61,12 @@ public:
 
     std::string write_metadata(const std::string& path) const override
     {
-        quantize::recording recording{path, d_scenario.format, d_setup.format, true, sample_rate(), center_freq(), start_time()};
+        quantize::recording recording{path,          d_scenario.format, d_setup.format, true,
+                                      sample_rate(), center_freq(),     start_time()};
         nlohmann::json& keys = recording.details["scenario"];
         for (const scenario_key& key : scenario_keys()) {
-            keys[key.name] = std::visit([&](auto member) { return json_of(d_scenario.*member); }, key.member);
+            keys[key.name] = std::visit(
+                [&](auto member) { return json_of(d_scenario.*member); }, key.member);
         }
         keys["start"] = gnss::utc_text(d_setup.sky.start);
         recording.details["satellites"] = satellites();

@@ -18,8 +18,7 @@ constexpr size_t pieces_per_batch = 4;
 
 gpu_runner::gpu_runner(std::shared_ptr<device::gpu> gpu, device::engine& engine)
     : d_gpu(std::move(gpu)), d_engine(engine), d_queue(d_gpu->make_queue())
-{
-}
+{}
 
 bool gpu_runner::connect(const neighbours& neighbours)
 {
@@ -69,13 +68,17 @@ void gpu_runner::run(const device::job& job, uint64_t items_read, uint64_t items
         return;
     }
 
-    const size_t copied_per_frame = std::max(d_uploads ? in_bytes : 0, d_downloads ? out_bytes : 0);
+    const size_t copied_per_frame =
+        std::max(d_uploads ? in_bytes : 0, d_downloads ? out_bytes : 0);
     const size_t piece_frames =
-        copied_per_frame == 0 ? job.frames : divide_up(d_gpu->batch_bytes / pieces_per_batch, copied_per_frame);
+        copied_per_frame == 0
+            ? job.frames
+            : divide_up(d_gpu->batch_bytes / pieces_per_batch, copied_per_frame);
     for (size_t done = 0; done < job.frames; done += piece_frames) {
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);
         if (d_uploads) {
-            upload(staging_for(job) + done * in_bytes, job.in + done * in_bytes, piece.frames * in_bytes);
+            upload(staging_for(job) + done * in_bytes, job.in + done * in_bytes,
+                   piece.frames * in_bytes);
         }
         d_queue->launch([this, piece] { d_engine.run(piece); });
         if (d_downloads) {

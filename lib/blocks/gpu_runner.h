@@ -23,7 +23,8 @@ public:
     //! False if a ring could not be page-locked, which only makes copies slower.
     bool connect(const neighbours& neighbours);
 
-    //! Takes host addresses, and the scheduler's counts. On return each neighbour may use its side of the job.
+    //! Takes host addresses, and the scheduler's counts. On return each neighbour may use its
+    //! side of the job.
     void run(const device::job& job, uint64_t items_read, uint64_t items_written);
 
     void wait() { d_queue->wait(); }

@@ -30,14 +30,17 @@ class faulty_block : public stream_block
 public:
     using harm = std::function<void(device::job&)>;
 
-    explicit faulty_block(const harm& harm) : gr::block("faulty", no_ports(), no_ports()), stream_block(device_name())
+    explicit faulty_block(const harm& harm)
+        : gr::block("faulty", no_ports(), no_ports()), stream_block(device_name())
     {
         adopt(std::make_unique<engine>(quantize::make_quantizer({{"sc16", {}}}, gpu()), harm));
     }
 
 private:
     struct engine : device::engine {
-        engine(std::unique_ptr<device::engine> real, harm harm) : device::engine(real->shape()), real(std::move(real)), do_harm(std::move(harm)) {}
+        engine(std::unique_ptr<device::engine> real, harm harm)
+            : device::engine(real->shape()), real(std::move(real)), do_harm(std::move(harm))
+        {}
 
         void run(const device::job& job) override
         {
@@ -114,8 +117,12 @@ GPUWAVE_TEST(faults, device_names_are_checked)
 
 GPUWAVE_TEST(cuda_faults, cuda_errors_end_the_run)
 {
-    assert_contains(error_after([](device::job& /*job*/) { gpu()->allocate(size_t{1} << 50); }), "out of memory");
-    assert_contains(error_after([](device::job& /*job*/) { gpu()->allocate_ring(size_t{1} << 45); }), "could not allocate a ring");
+    assert_contains(error_after([](device::job& /*job*/) { gpu()->allocate(size_t{1} << 50); }),
+                    "out of memory");
+    assert_contains(
+        error_after([](device::job& /*job*/) { gpu()->allocate_ring(size_t{1} << 45); }),
+        "could not allocate a ring");
     // Last, because it leaves the process with no working context.
-    assert_contains(error_after([](device::job& job) { job.out = nullptr; }), "illegal memory access");
+    assert_contains(error_after([](device::job& job) { job.out = nullptr; }),
+                    "illegal memory access");
 }

@@ -25,9 +25,15 @@ uint64_t long_stream() { return (gpu() ? gpu()->batch_bytes : 1 << 20) * 5 / 4 +
 
 uint64_t copied_bytes() { return gpu() ? gpu()->copied_bytes.load() : 0; }
 
-void assert_copied(uint64_t before, uint64_t bytes) { CPPUNIT_ASSERT_EQUAL(gpu() ? bytes : 0, copied_bytes() - before); }
+void assert_copied(uint64_t before, uint64_t bytes)
+{
+    CPPUNIT_ASSERT_EQUAL(gpu() ? bytes : 0, copied_bytes() - before);
+}
 
-std::shared_ptr<ramp_sink> another_sink(unsigned history = 1, float scale = 1) { return gnuradio::make_block_sptr<ramp_sink>(history, scale); }
+std::shared_ptr<ramp_sink> another_sink(unsigned history = 1, float scale = 1)
+{
+    return gnuradio::make_block_sptr<ramp_sink>(history, scale);
+}
 
 } // namespace
 
@@ -38,7 +44,9 @@ GPUWAVE_TEST(flow, no_item_or_tag_is_lost_and_nothing_is_copied_between_gpu_bloc
         graph.chain({graph.source, to_integers(), to_floats(), graph.sink});
         const uint64_t before = copied_bytes();
         graph.run_and_check();
-        CPPUNIT_ASSERT_EQUAL((length + ramp_source::tag_interval - 1) / ramp_source::tag_interval, graph.sink->placed_tags);
+        CPPUNIT_ASSERT_EQUAL((length + ramp_source::tag_interval - 1) /
+                                 ramp_source::tag_interval,
+                             graph.sink->placed_tags);
         assert_copied(before, 2 * length * sizeof(gr_complex));
     }
 }
@@ -98,7 +106,8 @@ GPUWAVE_TEST(flow, back_ends_and_gpus_mix)
 {
     const auto other_gpu = stand_in_gpu::make("other");
     const ramp_graph graph(long_stream());
-    graph.chain({graph.source, to_integers(), to_floats("cpu"), to_integers("cpu"), to_floats(), to_integers("other"), to_floats(), graph.sink});
+    graph.chain({graph.source, to_integers(), to_floats("cpu"), to_integers("cpu"), to_floats(),
+                 to_integers("other"), to_floats(), graph.sink});
     graph.run_and_check();
 }
 
@@ -111,7 +120,8 @@ GPUWAVE_TEST(flow, unlock_in_full_flow_resumes_with_correct_items)
     for (uint64_t round = 1; round <= 10; ++round) {
         graph.sink->wait_for(graph.sink->next + long_stream() / 7);
         graph.top->lock();
-        // unlock() empties every buffer of the flowgraph, so the ramp goes back to what arrived.
+        // unlock() empties every buffer of the flowgraph, so the ramp goes back to what
+        // arrived.
         graph.source->on_start = [&] { graph.source->next = graph.sink->next.load(); };
         graph.top->unlock();
     }
@@ -202,8 +212,10 @@ GPUWAVE_TEST(flow, a_last_partial_frame_is_padded_and_keeps_its_tag)
     for (const bool from_gpu : {false, true}) {
         const ramp_graph graph(ramp_source::tag_interval + 1 + 2);
         const auto sink = gr::blocks::vector_sink_b::make();
-        const auto signs = quantizer::make("sc1", std::nullopt, -1, "complex", false, false, 0, device_name());
-        graph.chain({graph.source, to_integers(), to_floats(from_gpu ? device_name() : "cpu"), signs, sink});
+        const auto signs =
+            quantizer::make("sc1", std::nullopt, -1, "complex", false, false, 0, device_name());
+        graph.chain({graph.source, to_integers(), to_floats(from_gpu ? device_name() : "cpu"),
+                     signs, sink});
         graph.top->run();
         // 100,006 samples: the last byte has two that are negative, then two of zero.
         CPPUNIT_ASSERT_EQUAL(size_t{25002}, sink->data().size());
@@ -216,7 +228,10 @@ GPUWAVE_TEST(flow, another_readers_end_does_not_pad_a_frame)
 {
     const ramp_graph graph(UINT64_MAX);
     const auto sink = gr::blocks::vector_sink_b::make();
-    graph.chain({graph.source, quantizer::make("sc1", std::nullopt, -1, "complex", false, false, 0, device_name()), sink});
+    graph.chain(
+        {graph.source,
+         quantizer::make("sc1", std::nullopt, -1, "complex", false, false, 0, device_name()),
+         sink});
     graph.chain({graph.source, gr::blocks::head::make(sizeof(gr_complex), 3), graph.sink});
     graph.source->limit = 1001;
     graph.top->start();
@@ -248,7 +263,9 @@ GPUWAVE_TEST(leaks, a_thousand_flowgraphs_leave_nothing_behind)
         const auto* stand_in = dynamic_cast<stand_in_gpu*>(gpu().get());
         return stand_in != nullptr ? stand_in->live_allocations + stand_in->live_pins : 0;
     };
-    const auto open_files = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
+    const auto open_files = [] {
+        return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+    };
 
     run(20);
     const long device_before = device_use();

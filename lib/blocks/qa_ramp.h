@@ -15,9 +15,15 @@
 namespace gr::gpuwave::testing {
 
 //! Passes a quantizer and a dequantizer of 16 bits unchanged, and is unique for 2^30 items.
-inline gr_complex ramp_at(uint64_t index) { return {float(index & 0x7fff) / 32767, float(index >> 15 & 0x7fff) / 32767}; }
+inline gr_complex ramp_at(uint64_t index)
+{
+    return {float(index & 0x7fff) / 32767, float(index >> 15 & 0x7fff) / 32767};
+}
 
-inline gr::io_signature::sptr complex_ports(int count) { return gr::io_signature::make(count, count, sizeof(gr_complex)); }
+inline gr::io_signature::sptr complex_ports(int count)
+{
+    return gr::io_signature::make(count, count, sizeof(gr_complex));
+}
 
 //! Calls are of uneven length, and each multiple of 100,003 is tagged with its index.
 class ramp_source : public gr::sync_block
@@ -25,7 +31,10 @@ class ramp_source : public gr::sync_block
 public:
     static constexpr uint64_t tag_interval = 100003;
 
-    explicit ramp_source(uint64_t length) : gr::sync_block("ramp", complex_ports(0), complex_ports(1)), length(length), limit(length) {}
+    explicit ramp_source(uint64_t length)
+        : gr::sync_block("ramp", complex_ports(0), complex_ports(1)), length(length),
+          limit(length)
+    {}
 
     bool start() override
     {
@@ -33,17 +42,23 @@ public:
         return true;
     }
 
-    int work(int noutput_items, gr_vector_const_void_star& /*inputs*/, gr_vector_void_star& outputs) override
+    int work(int noutput_items,
+             gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& outputs) override
     {
         if (next == length) {
             return WORK_DONE;
         }
-        const auto count = std::min<uint64_t>({uint64_t(noutput_items), std::min<uint64_t>(length, limit) - next, 1 + d_random() % 300000});
+        const auto count = std::min<uint64_t>({uint64_t(noutput_items),
+                                               std::min<uint64_t>(length, limit) - next,
+                                               1 + d_random() % 300000});
         for (uint64_t i = 0; i < count; ++i) {
             static_cast<gr_complex*>(outputs[0])[i] = ramp_at(next + i);
         }
-        for (uint64_t index = (next + tag_interval - 1) / tag_interval * tag_interval; index < next + count; index += tag_interval) {
-            add_item_tag(0, nitems_written(0) + index - next, pmt::intern("index"), pmt::from_uint64(index));
+        for (uint64_t index = (next + tag_interval - 1) / tag_interval * tag_interval;
+             index < next + count; index += tag_interval) {
+            add_item_tag(0, nitems_written(0) + index - next, pmt::intern("index"),
+                         pmt::from_uint64(index));
         }
         next += count;
         return int(count);
@@ -61,23 +76,30 @@ private:
 class ramp_sink : public gr::sync_block
 {
 public:
-    explicit ramp_sink(unsigned history = 1, float scale = 1) : gr::sync_block("check", complex_ports(1), complex_ports(0)), d_scale(scale)
+    explicit ramp_sink(unsigned history = 1, float scale = 1)
+        : gr::sync_block("check", complex_ports(1), complex_ports(0)), d_scale(scale)
     {
         set_history(history);
     }
 
-    int work(int noutput_items, gr_vector_const_void_star& inputs, gr_vector_void_star& /*outputs*/) override
+    int work(int noutput_items,
+             gr_vector_const_void_star& inputs,
+             gr_vector_void_star& /*outputs*/) override
     {
         const auto* in = static_cast<const gr_complex*>(inputs[0]);
         const uint64_t first = next;
         for (uint64_t i = 0; i < noutput_items + history() - 1; ++i) {
             const uint64_t place = first + i + 1;
-            wrong += in[i] == (place < history() ? gr_complex() : d_scale * ramp_at(place - history())) ? 0 : 1;
+            wrong += in[i] == (place < history() ? gr_complex()
+                                                 : d_scale * ramp_at(place - history()))
+                         ? 0
+                         : 1;
         }
         std::vector<gr::tag_t> seen;
         get_tags_in_window(seen, 0, 0, noutput_items);
         for (const gr::tag_t& tag : seen) {
-            placed_tags += pmt::to_uint64(tag.value) == first + tag.offset - nitems_read(0) ? 1 : 0;
+            placed_tags +=
+                pmt::to_uint64(tag.value) == first + tag.offset - nitems_read(0) ? 1 : 0;
         }
         next += noutput_items;
         return noutput_items;
@@ -117,7 +139,9 @@ inline dequantizer::sptr to_floats(const std::string& device = device_name())
 
 //! A flowgraph from a ramp to a sink, with the middle left to the test.
 struct ramp_graph {
-    explicit ramp_graph(uint64_t length) : source(gnuradio::make_block_sptr<ramp_source>(length)) {}
+    explicit ramp_graph(uint64_t length)
+        : source(gnuradio::make_block_sptr<ramp_source>(length))
+    {}
 
     void chain(const std::vector<gr::basic_block_sptr>& blocks) const
     {

@@ -22,7 +22,10 @@ std::shared_ptr<ring> ring::of(const gr::buffer_sptr& buffer)
     return shared;
 }
 
-ring::ring(gr::buffer_sptr buffer) : d_buffer(std::move(buffer)), d_bytes(size_t{d_buffer->bufsize()} * d_buffer->get_sizeof_item()) {}
+ring::ring(gr::buffer_sptr buffer)
+    : d_buffer(std::move(buffer)),
+      d_bytes(size_t{d_buffer->bufsize()} * d_buffer->get_sizeof_item())
+{}
 
 ring::~ring()
 {
@@ -50,6 +53,9 @@ void ring::make_twin(device::gpu& gpu)
     }
 }
 
-uint8_t* ring::twin_of(uint64_t item) const { return d_twin.data() + item * d_buffer->get_sizeof_item() % d_twin.size; }
+uint8_t* ring::twin_of(uint64_t item) const
+{
+    return d_twin.data() + item * d_buffer->get_sizeof_item() % d_twin.size;
+}
 
 } // namespace gr::gpuwave

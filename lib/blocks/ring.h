@@ -5,7 +5,6 @@
 
 #include <gnuradio/buffer.h>
 
-
 #include <memory>
 #include <mutex>
 
@@ -38,7 +37,7 @@ public:
 
 private:
     gr::buffer_sptr d_buffer; // First, so that the pages are unlocked before they are unmapped.
-    
+
     size_t d_bytes;
     std::once_flag d_pin_once;
     std::shared_ptr<void> d_pin;

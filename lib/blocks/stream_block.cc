@@ -67,7 +67,8 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine)
 
     const size_t frame_bytes = std::max(d_shape.in.bytes(), d_shape.out.bytes());
     // Whole vectors of frames keep every call aligned.
-    d_batch_frames = round_up(divide_up(d_gpu ? d_gpu->batch_bytes : cpu_batch_bytes, frame_bytes), 16);
+    d_batch_frames =
+        round_up(divide_up(d_gpu ? d_gpu->batch_bytes : cpu_batch_bytes, frame_bytes), 16);
     request_large_buffers();
     // Overrides the flowgraph's limit, under which the block would never be called.
     set_max_noutput_items(output_multiple() * int(batches_per_ring));
@@ -111,13 +112,16 @@ bool stream_block::start()
             d_engine->restart();
         }
         // A limit of the user's, on calls or on the ring, must not be below the multiple.
-        const size_t most_items = std::min<size_t>(max_noutput_items(), detail()->output(0)->bufsize() / 2);
+        const size_t most_items =
+            std::min<size_t>(max_noutput_items(), detail()->output(0)->bufsize() / 2);
         if (most_items < d_shape.out.items) {
             set_output_multiple(1);
-            throw std::invalid_argument(fmt::format(
-                "max_noutput_items is {}, but must hold a frame of {} items", most_items, d_shape.out.items));
+            throw std::invalid_argument(
+                fmt::format("max_noutput_items is {}, but must hold a frame of {} items",
+                            most_items, d_shape.out.items));
         }
-        set_output_multiple(int(std::min(d_batch_frames, most_items / d_shape.out.items) * d_shape.out.items));
+        set_output_multiple(
+            int(std::min(d_batch_frames, most_items / d_shape.out.items) * d_shape.out.items));
         if (d_runner) {
             connect_gpu();
         }
@@ -160,10 +164,12 @@ void stream_block::connect_gpu()
     neighbours.output = detail()->output(0);
     neighbours.output_has_host_readers = false;
     for (size_t i = 0; i < neighbours.output->nreaders(); ++i) {
-        neighbours.output_has_host_readers |= !shares_gpu_with(neighbours.output->reader(i)->link());
+        neighbours.output_has_host_readers |=
+            !shares_gpu_with(neighbours.output->reader(i)->link());
     }
     if (!d_runner->connect(neighbours)) {
-        d_logger->warn("a buffer could not be page-locked, so copies to and from {} are slower", device());
+        d_logger->warn("a buffer could not be page-locked, so copies to and from {} are slower",
+                       device());
     }
 }
 
@@ -188,8 +194,10 @@ void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
     }
     const size_t ring_items = reader->buffer()->bufsize();
     if (ring_items <= d_shape.in.items) {
-        fail(fmt::format("the input buffer of {} items cannot hold a frame of {}: restart the flowgraph "
-                         "to connect this block", ring_items - 1, d_shape.in.items));
+        fail(fmt::format(
+            "the input buffer of {} items cannot hold a frame of {}: restart the flowgraph "
+            "to connect this block",
+            ring_items - 1, d_shape.in.items));
     }
 
     size_t items = d_shape.in.items;
@@ -211,14 +219,16 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
     job.first_frame = d_next_frame;
     job.frames = output_items / d_shape.out.items;
     if (d_shape.in.items == 0) {
-        job.frames = std::min<uint64_t>(job.frames, d_engine->length().value_or(UINT64_MAX) - d_next_frame);
+        job.frames = std::min<uint64_t>(job.frames,
+                                        d_engine->length().value_or(UINT64_MAX) - d_next_frame);
     } else if (input_items >= d_shape.in.items || !input_ends_after(input_items)) {
         job.frames = std::min(job.frames, input_items / d_shape.in.items);
     } else {
         job.frames = 1;
         job.padding_items = d_shape.in.items - input_items;
         if (!d_shape.trims_last_frame) {
-            d_logger->warn("the last frame had {} of {} items, and was padded with zeros", input_items, d_shape.in.items);
+            d_logger->warn("the last frame had {} of {} items, and was padded with zeros",
+                           input_items, d_shape.in.items);
         }
     }
     return job;
@@ -232,7 +242,8 @@ void stream_block::run(const device::job& job)
         d_engine->run(job);
     } else {
         std::vector<uint8_t> frame(d_shape.in.bytes());
-        std::copy_n(job.in, frame.size() - job.padding_items * d_shape.in.item_bytes, frame.begin());
+        std::copy_n(job.in, frame.size() - job.padding_items * d_shape.in.item_bytes,
+                    frame.begin());
         d_engine->run({frame.data(), job.out, job.first_frame, 1, job.padding_items});
     }
 }
@@ -243,7 +254,8 @@ void stream_block::move_tags(size_t input_items)
     std::vector<gr::tag_t> tags;
     get_tags_in_window(tags, 0, 0, input_items);
     for (gr::tag_t& tag : tags) {
-        tag.offset = nitems_written(0) + (tag.offset - nitems_read(0)) * d_shape.out.items / d_shape.in.items;
+        tag.offset = nitems_written(0) +
+                     (tag.offset - nitems_read(0)) * d_shape.out.items / d_shape.in.items;
         add_item_tag(0, tag);
     }
 }
@@ -262,12 +274,15 @@ int stream_block::hand_over(const device::job& job)
     const size_t consumed = frames * d_shape.in.items - job.padding_items;
     move_tags(consumed);
     consume_each(int(consumed));
-    return int(d_shape.trims_last_frame ? divide_up(consumed * d_shape.out.items, d_shape.in.items)
-                                        : frames * d_shape.out.items);
+    return int(d_shape.trims_last_frame
+                   ? divide_up(consumed * d_shape.out.items, d_shape.in.items)
+                   : frames * d_shape.out.items);
 }
 
-int stream_block::general_work(int noutput_items, gr_vector_int& ninput_items,
-                               gr_vector_const_void_star& input_items, gr_vector_void_star& output_items)
+int stream_block::general_work(int noutput_items,
+                               gr_vector_int& ninput_items,
+                               gr_vector_const_void_star& input_items,
+                               gr_vector_void_star& output_items)
 {
     if (!error().empty()) {
         return WORK_DONE;

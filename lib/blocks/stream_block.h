@@ -30,8 +30,10 @@ public:
     bool start() override;
     bool stop() override;
     void forecast(int noutput_items, gr_vector_int& required) override;
-    int general_work(int noutput_items, gr_vector_int& ninput_items,
-                     gr_vector_const_void_star& input_items, gr_vector_void_star& output_items) override;
+    int general_work(int noutput_items,
+                     gr_vector_int& ninput_items,
+                     gr_vector_const_void_star& input_items,
+                     gr_vector_void_star& output_items) override;
 
 protected:
     explicit stream_block(const std::string& device);

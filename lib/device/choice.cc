@@ -85,8 +85,8 @@ std::shared_ptr<device::gpu> device::open(const std::string& name)
     }
     const auto& gpus = inventory().gpus;
     if (gpus.empty()) {
-        throw std::runtime_error(fmt::format(
-            "device '{}' needs a GPU, but {}: use cpu or auto", name, why_no_gpu()));
+        throw std::runtime_error(fmt::format("device '{}' needs a GPU, but {}: use cpu or auto",
+                                             name, why_no_gpu()));
     }
     const int index = asked.value_or(gpus.begin()->first);
     if (gpus.count(index) == 0) {

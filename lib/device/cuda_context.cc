@@ -32,7 +32,8 @@ public:
     void upload(void* to, const void* from, size_t bytes) override
     {
         d_gpu->select();
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, d_uploads.get()), "upload");
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, d_uploads.get()),
+              "upload");
         order(d_uploads.get(), d_gpu->stream());
         d_download_is_last = false;
     }
@@ -49,7 +50,8 @@ public:
     {
         d_gpu->select();
         order(d_gpu->stream(), d_downloads.get());
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, d_downloads.get()), "download");
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, d_downloads.get()),
+              "download");
         d_download_is_last = true;
     }
 
@@ -187,7 +189,8 @@ cuda_inventory find_cuda_gpus()
         }
     }
     if (found.gpus.empty()) {
-        found.why_none = fmt::format("no GPU is as new as this build's sm_{}", GPUWAVE_OLDEST_ARCHITECTURE);
+        found.why_none =
+            fmt::format("no GPU is as new as this build's sm_{}", GPUWAVE_OLDEST_ARCHITECTURE);
     }
     return found;
 }
@@ -214,7 +217,9 @@ double cuda_seconds(gpu& gpu, int repeats, const std::function<void()>& kernels)
 
 void cuda_copy(gpu& gpu, void* to, const void* from, size_t bytes)
 {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, dynamic_cast<cuda_context&>(gpu).stream()), "copy");
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
+                          dynamic_cast<cuda_context&>(gpu).stream()),
+          "copy");
 }
 
 size_t cuda_free_bytes(gpu& gpu)

@@ -27,7 +27,7 @@ Function entry_point(const char* name)
     return reinterpret_cast<Function>(address);
 }
 
-#define GPUWAVE_ENTRY_POINT(name, version) \
+#define GPUWAVE_ENTRY_POINT(name, version)                                                     \
     PFN_##name##_v##version name = entry_point<PFN_##name##_v##version>(#name)
 
 struct driver_api {
@@ -83,8 +83,9 @@ memory cuda_context::allocate_ring(size_t bytes)
         if (status != CUDA_SUCCESS) {
             const char* cause = nullptr;
             api.cuGetErrorString(status, &cause);
-            throw std::runtime_error(fmt::format("CUDA could not allocate a ring of {} bytes: {}",
-                                                 bytes, cause != nullptr ? cause : "unknown error"));
+            throw std::runtime_error(
+                fmt::format("CUDA could not allocate a ring of {} bytes: {}", bytes,
+                            cause != nullptr ? cause : "unknown error"));
         }
     };
 
@@ -93,21 +94,24 @@ memory cuda_context::allocate_ring(size_t bytes)
     properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
     properties.location.id = d_index;
     size_t granule = 0;
-    require(api.cuMemGetAllocationGranularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+    require(api.cuMemGetAllocationGranularity(&granule, &properties,
+                                              CU_MEM_ALLOC_GRANULARITY_MINIMUM));
 
     const auto mapping = std::make_shared<double_mapping>();
     const size_t size = mapping->size = round_up(bytes, granule);
     require(api.cuMemCreate(&mapping->pages, size, &properties, 0));
     require(api.cuMemAddressReserve(&mapping->address, 2 * size, granule, 0, 0));
     for (; mapping->copies < 2; ++mapping->copies) {
-        require(api.cuMemMap(mapping->address + mapping->copies * size, size, 0, mapping->pages, 0));
+        require(api.cuMemMap(mapping->address + mapping->copies * size, size, 0, mapping->pages,
+                             0));
     }
     const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     require(api.cuMemSetAccess(mapping->address, 2 * size, &access, 1));
 
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver gives addresses as integers.
     auto* data = reinterpret_cast<uint8_t*>(mapping->address);
-    memory ring{{data, [mapping, self = shared_from_this()](uint8_t*) { self->drain(); }}, size};
+    memory ring{{data, [mapping, self = shared_from_this()](uint8_t*) { self->drain(); }},
+                size};
     fill(data, 0, size);
     return ring;
 }

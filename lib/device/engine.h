@@ -50,8 +50,9 @@ public:
     //! At most `frames` frames of `whole`, after the first `skipped`.
     job slice(const job& whole, size_t skipped, size_t frames) const
     {
-        return {whole.in + skipped * d_shape.in.bytes(), whole.out + skipped * d_shape.out.bytes(),
-                whole.first_frame + skipped, std::min(frames, whole.frames - skipped), whole.padding_items};
+        return {whole.in + skipped * d_shape.in.bytes(),
+                whole.out + skipped * d_shape.out.bytes(), whole.first_frame + skipped,
+                std::min(frames, whole.frames - skipped), whole.padding_items};
     }
 
     //! A CUDA back end only queues the work: call it through queue::launch().

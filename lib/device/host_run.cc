@@ -9,7 +9,9 @@ void run_on_host_data(engine& engine, const std::shared_ptr<gpu>& gpu, const job
         engine.run(job);
         return;
     }
-    const auto lead_of = [](const uint8_t* address) { return reinterpret_cast<uintptr_t>(address) % 16; };
+    const auto lead_of = [](const uint8_t* address) {
+        return reinterpret_cast<uintptr_t>(address) % 16;
+    };
     const size_t in_bytes = job.frames * engine.shape().in.bytes();
     const size_t out_bytes = job.frames * engine.shape().out.bytes();
     const memory in = gpu->allocate(std::max<size_t>(lead_of(job.in) + in_bytes, 1));

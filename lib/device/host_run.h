@@ -17,10 +17,16 @@ void run_on_host_data(engine& engine, const std::shared_ptr<gpu>& gpu, const job
 
 //! The output of `frames` frames of `in`, which is null for a source.
 template <typename T = uint8_t>
-std::vector<T> output_of(engine& engine, const std::shared_ptr<gpu>& gpu, const void* in, size_t frames, uint64_t first_frame = 0)
+std::vector<T> output_of(engine& engine,
+                         const std::shared_ptr<gpu>& gpu,
+                         const void* in,
+                         size_t frames,
+                         uint64_t first_frame = 0)
 {
     std::vector<T> out(frames * engine.shape().out.bytes() / sizeof(T));
-    run_on_host_data(engine, gpu, {static_cast<const uint8_t*>(in), reinterpret_cast<uint8_t*>(out.data()), first_frame, frames});
+    run_on_host_data(engine, gpu,
+                     {static_cast<const uint8_t*>(in), reinterpret_cast<uint8_t*>(out.data()),
+                      first_frame, frames});
     return out;
 }
 

@@ -13,8 +13,12 @@ constexpr unsigned warp_lanes = 32;
 constexpr unsigned whole_warp = 0xffffffff;
 
 template <typename... Parameters, typename... Arguments>
-void launch(const cuda_context& gpu, void (*kernel)(Parameters...), size_t blocks, unsigned threads,
-            size_t shared_bytes, const Arguments&... arguments)
+void launch(const cuda_context& gpu,
+            void (*kernel)(Parameters...),
+            size_t blocks,
+            unsigned threads,
+            size_t shared_bytes,
+            const Arguments&... arguments)
 {
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(unsigned(blocks));
@@ -24,7 +28,10 @@ void launch(const cuda_context& gpu, void (*kernel)(Parameters...), size_t block
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
-__device__ inline size_t global_thread() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline size_t global_thread()
+{
+    return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
 
 //! Every lane gets the result.
 template <typename T, typename Combine>

@@ -16,9 +16,12 @@ enum class random_stream : uint32_t { noise, dither };
  * Unlike Philox it has no wide multiplication, so compilers vectorise it well.
  * `index` is below 2^60.
  */
-GPUWAVE_SHARED threefry2x32_ctr_t random_words(uint64_t seed, random_stream stream, uint64_t index)
+GPUWAVE_SHARED threefry2x32_ctr_t random_words(uint64_t seed,
+                                               random_stream stream,
+                                               uint64_t index)
 {
-    const threefry2x32_ctr_t counter{{uint32_t(index), uint32_t(index >> 32) | uint32_t(stream) << 28}};
+    const threefry2x32_ctr_t counter{
+        {uint32_t(index), uint32_t(index >> 32) | uint32_t(stream) << 28}};
     const threefry2x32_key_t key{{uint32_t(seed), uint32_t(seed >> 32)}};
     return threefry2x32_R(13, counter, key);
 }

@@ -22,22 +22,31 @@ scenario floats_at(double sample_rate)
 }
 
 template <typename T = std::complex<float>>
-std::vector<T> generate(const scenario& scenario, size_t frames, const std::shared_ptr<device::gpu>& on = gpu())
+std::vector<T> generate(const scenario& scenario,
+                        size_t frames,
+                        const std::shared_ptr<device::gpu>& on = gpu())
 {
     source source(setup(scenario), on);
     return device::output_of<T>(source, on, nullptr, frames);
 }
 
-double mean_of(const samples& a, const samples& b, const std::function<double(std::complex<double>, std::complex<double>)>& term)
+double mean_of(const samples& a,
+               const samples& b,
+               const std::function<double(std::complex<double>, std::complex<double>)>& term)
 {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(), term) / double(a.size());
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(), term) /
+           double(a.size());
 }
 
-double power_of(const samples& a) { return mean_of(a, a, [](auto x, auto /*same*/) { return std::norm(x); }); }
+double power_of(const samples& a)
+{
+    return mean_of(a, a, [](auto x, auto /*same*/) { return std::norm(x); });
+}
 
 double difference_db(const samples& a, const samples& b)
 {
-    return 10 * std::log10(mean_of(a, b, [](auto x, auto y) { return std::norm(x - y); }) / power_of(a));
+    return 10 * std::log10(mean_of(a, b, [](auto x, auto y) { return std::norm(x - y); }) /
+                           power_of(a));
 }
 
 } // namespace
@@ -53,7 +62,8 @@ GPUWAVE_TEST(gnss_source, a_sample_depends_only_on_its_index)
             const size_t count = 1 + random() % (i % 2 == 0 ? 40 : 100000);
             const size_t first = random() % (whole.size() - count);
             const samples expected(&whole[first], &whole[first + count]);
-            CPPUNIT_ASSERT(expected == device::output_of<std::complex<float>>(pieces, gpu(), nullptr, count, first));
+            CPPUNIT_ASSERT(expected == device::output_of<std::complex<float>>(
+                                           pieces, gpu(), nullptr, count, first));
             scenario.skip = double(first) / 2.6e6;
             CPPUNIT_ASSERT(i > 2 || expected == generate(scenario, count));
         }
@@ -62,14 +72,18 @@ GPUWAVE_TEST(gnss_source, a_sample_depends_only_on_its_index)
 
 GPUWAVE_TEST(gnss_source, back_ends_and_instruction_sets_agree)
 {
-    for (const auto& [rate, offset_hz] : {std::pair(7e5, 0.0), {2.6e6, 0.0}, {25e6, -7e6}, {500e6, 189.42e6}}) {
+    for (const auto& [rate, offset_hz] :
+         {std::pair(7e5, 0.0), {2.6e6, 0.0}, {25e6, -7e6}, {500e6, 189.42e6}}) {
         for (const bool noise : {false, true}) {
             scenario scenario = floats_at(rate);
             scenario.center_freq = gps_l1_hz - offset_hz;
             scenario.noise = noise;
             scenario.skip = 1234.5678;
             const samples expected = generate(scenario, 100000, nullptr);
-            on_each_variant([&] { CPPUNIT_ASSERT_LESS(-70.0, difference_db(expected, generate(scenario, expected.size()))); });
+            on_each_variant([&] {
+                CPPUNIT_ASSERT_LESS(
+                    -70.0, difference_db(expected, generate(scenario, expected.size())));
+            });
         }
     }
 }
@@ -85,7 +99,8 @@ GPUWAVE_TEST(gnss_source, satellites_add_up_to_the_sky)
         const samples one = generate(scenario, whole.size());
         std::transform(sum.begin(), sum.end(), one.begin(), sum.begin(), std::plus());
         const setup alone(scenario);
-        CPPUNIT_ASSERT_DOUBLES_EQUAL(power_kept(alone.signals.front(), 2.6e6, 0), power_of(one) / alone.amplitude / alone.amplitude, 0.01);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(power_kept(alone.signals.front(), 2.6e6, 0),
+                                     power_of(one) / alone.amplitude / alone.amplitude, 0.01);
     }
     CPPUNIT_ASSERT_LESS(-120.0, difference_db(whole, sum));
 }
@@ -97,10 +112,19 @@ GPUWAVE_TEST(gnss_source, the_noise_is_white_gaussian_and_seeded)
     const samples noise = generate(scenario, 2000000);
     const double power = power_of(noise);
     CPPUNIT_ASSERT_DOUBLES_EQUAL(2.0 / 36, power, 2e-4);
-    CPPUNIT_ASSERT_DOUBLES_EQUAL(3, mean_of(noise, noise, [&](auto x, auto /*same*/) { return std::pow(2 * x.real() * x.real() / power, 2); }), 0.03);
+    CPPUNIT_ASSERT_DOUBLES_EQUAL(3,
+                                 mean_of(noise, noise,
+                                         [&](auto x, auto /*same*/) {
+                                             return std::pow(2 * x.real() * x.real() / power,
+                                                             2);
+                                         }),
+                                 0.03);
     const auto correlation = [&](const samples& other) {
-        return std::hypot(mean_of(noise, other, [](auto x, auto y) { return (x * std::conj(y)).real(); }),
-                          mean_of(noise, other, [](auto x, auto y) { return (x * y).imag(); })) / power;
+        return std::hypot(
+                   mean_of(noise, other,
+                           [](auto x, auto y) { return (x * std::conj(y)).real(); }),
+                   mean_of(noise, other, [](auto x, auto y) { return (x * y).imag(); })) /
+               power;
     };
     for (const long lag : {1, 2, 32, 2048, 65536}) {
         samples later = noise;
@@ -120,7 +144,8 @@ GPUWAVE_TEST(gnss_source, integer_formats_are_the_quantized_floats)
         scenario.format = name;
         const auto quantizer = quantize::make_quantizer({{name, {}}}, nullptr);
         const size_t frames = floats.size() / quantizer->shape().in.items;
-        CPPUNIT_ASSERT(device::output_of(*quantizer, nullptr, floats.data(), frames) == generate<uint8_t>(scenario, frames));
+        CPPUNIT_ASSERT(device::output_of(*quantizer, nullptr, floats.data(), frames) ==
+                       generate<uint8_t>(scenario, frames));
         CPPUNIT_ASSERT_EQUAL(uint64_t{0}, quantizer->clipped());
     }
 }
@@ -134,10 +159,12 @@ GPUWAVE_TEST(gnss, a_handover_bends_the_range_and_never_steps_it)
     ephemeris shifted = slot.record;
     shifted.af0 += 3 / speed_of_light;
     const sky steady(settings);
-    settings.constellation = std::make_shared<recorded_constellation>(std::vector{*slot.previous, shifted});
+    settings.constellation =
+        std::make_shared<recorded_constellation>(std::vector{*slot.previous, shifted});
     const sky changing(settings);
     const auto gap_m = [&](const sky& sky, double t_s) {
-        return steady.observe(5, t_s).value().delay.common_m - sky.observe(5, t_s + (steady.start() - sky.start())).value().delay.common_m;
+        return steady.observe(5, t_s).value().delay.common_m -
+               sky.observe(5, t_s + (steady.start() - sky.start())).value().delay.common_m;
     };
     for (int t_s = 100; t_s < 200; ++t_s) {
         CPPUNIT_ASSERT_DOUBLES_EQUAL(gap_m(changing, t_s), gap_m(changing, t_s + 1), 0.1);
@@ -159,7 +186,9 @@ GPUWAVE_TEST(gnss, satellites_rise_and_set_at_the_mask)
     const double spacing_s = double(setup.knot_samples()) / setup.sample_rate;
     for (delay_track& track : setup.make_tracks(model)) {
         for (int64_t interval = 0; double(interval) * spacing_s < 43200; interval += 97) {
-            const double elevation = model->observe(track.prn(), double(interval) * spacing_s).value().direction.elevation_rad;
+            const double elevation = model->observe(track.prn(), double(interval) * spacing_s)
+                                         .value()
+                                         .direction.elevation_rad;
             CPPUNIT_ASSERT_EQUAL(elevation >= setup.mask_rad, track.seek(interval));
         }
     }

@@ -8,8 +8,8 @@
 
 namespace gr::gpuwave::gnss {
 
-//! The whole signal path, from a scenario to samples in their format. Jobs may come in any order,
-//! unless a truth file is written.
+//! The whole signal path, from a scenario to samples in their format. Jobs may come in any
+//! order, unless a truth file is written.
 class source : public device::engine
 {
 public:

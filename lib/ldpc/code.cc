@@ -31,10 +31,12 @@ void check_lifting_size(int size)
         return;
     }
     const std::string nearest = above == sizes.begin() ? fmt::format("is {}", *above)
-                                : above == sizes.end() ? fmt::format("is {}", above[-1])
-                                                       : fmt::format("are {} and {}", above[-1], *above);
+                                : above == sizes.end()
+                                    ? fmt::format("is {}", above[-1])
+                                    : fmt::format("are {} and {}", above[-1], *above);
     throw std::invalid_argument(fmt::format(
-        "lifting_size is {}, but must be in TS 38.212 Table 5.3.2-1: the nearest {}", size, nearest));
+        "lifting_size is {}, but must be in TS 38.212 Table 5.3.2-1: the nearest {}", size,
+        nearest));
 }
 
 template <typename Use>
@@ -65,22 +67,26 @@ code::code(int base_graph, int lifting_size, std::optional<double> code_rate, in
       rows(with_graph(base_graph, [](auto graph) { return graph.rows; }))
 {
     if (base_graph != 1 && base_graph != 2) {
-        throw std::invalid_argument(fmt::format("base_graph is {}, but must be 1 or 2", base_graph));
+        throw std::invalid_argument(
+            fmt::format("base_graph is {}, but must be 1 or 2", base_graph));
     }
     check_lifting_size(lifting_size);
     if (filler_bits < 0 || info_bits() < 1) {
-        throw std::invalid_argument(fmt::format("filler_bits is {}, but must be from 0 to {} in a block of {} bits",
-                                                filler_bits, info_columns * lifting_size - 1, info_columns * lifting_size));
+        throw std::invalid_argument(fmt::format(
+            "filler_bits is {}, but must be from 0 to {} in a block of {} bits", filler_bits,
+            info_columns * lifting_size - 1, info_columns * lifting_size));
     }
     if (!code_rate) {
         return;
     }
     const auto rate_with = [&](int bits) { return double(info_bits()) / (bits - filler_bits); };
     if (!(*code_rate + rate_tolerance >= rate_with(coded_bits()) && *code_rate <= 1)) {
-        throw std::invalid_argument(fmt::format("code_rate is {}, but must be from {:.6f}, the mother code's rate, to 1",
-                                                *code_rate, rate_with(coded_bits())));
+        throw std::invalid_argument(fmt::format(
+            "code_rate is {}, but must be from {:.6f}, the mother code's rate, to 1",
+            *code_rate, rate_with(coded_bits())));
     }
-    while (rows > core_rows && rate_with(coded_bits() - lifting_size) <= *code_rate + rate_tolerance) {
+    while (rows > core_rows &&
+           rate_with(coded_bits() - lifting_size) <= *code_rate + rate_tolerance) {
         --rows;
     }
 }
@@ -96,7 +102,8 @@ std::vector<lifted_edge> code::edges() const
         std::vector<lifted_edge> lifted;
         lifted.reserve(graph.edges.size());
         for (const edge& edge : graph.edges) {
-            lifted.push_back({edge.row, edge.column, edge.shift.at(set_index(lifting_size)) % lifting_size});
+            lifted.push_back(
+                {edge.row, edge.column, edge.shift.at(set_index(lifting_size)) % lifting_size});
         }
         return lifted;
     });

@@ -27,7 +27,10 @@ struct lifted_edge {
  */
 struct code {
     //! Throws std::invalid_argument, with the rule and the nearest values that follow it.
-    code(int base_graph, int lifting_size, std::optional<double> code_rate = std::nullopt, int filler_bits = 0);
+    code(int base_graph,
+         int lifting_size,
+         std::optional<double> code_rate = std::nullopt,
+         int filler_bits = 0);
 
     int base_graph;
     int lifting_size;

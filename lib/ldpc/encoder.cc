@@ -6,7 +6,8 @@
 namespace gr::gpuwave::ldpc {
 namespace {
 
-std::unique_ptr<device::engine> make_packed_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<device::engine> make_packed_encoder(const code& code,
+                                                    const std::shared_ptr<device::gpu>& gpu)
 {
     if constexpr (device::cuda_built) {
         if (device::runs_cuda(gpu)) {
@@ -18,10 +19,12 @@ std::unique_ptr<device::engine> make_packed_encoder(const code& code, const std:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_encoder(const code& code, bool packed, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<device::engine>
+make_encoder(const code& code, bool packed, const std::shared_ptr<device::gpu>& gpu)
 {
     auto encoder = make_packed_encoder(code, gpu);
-    return packed ? std::move(encoder) : make_unpacked(std::move(encoder), code.info_bits(), code.coded_bits(), gpu);
+    return packed ? std::move(encoder)
+                  : make_unpacked(std::move(encoder), code.info_bits(), code.coded_bits(), gpu);
 }
 
 } // namespace gr::gpuwave::ldpc

@@ -8,9 +8,11 @@
 namespace gr::gpuwave::ldpc {
 
 //! A frame is one code block.
-std::unique_ptr<device::engine> make_encoder(const code& code, bool packed, const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<device::engine>
+make_encoder(const code& code, bool packed, const std::shared_ptr<device::gpu>& gpu);
 
 std::unique_ptr<device::engine> make_cpu_encoder(const code& code);
-std::unique_ptr<device::engine> make_cuda_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<device::engine> make_cuda_encoder(const code& code,
+                                                  const std::shared_ptr<device::gpu>& gpu);
 
 } // namespace gr::gpuwave::ldpc

@@ -21,12 +21,16 @@ namespace gr::gpuwave::ldpc {
 
 //! A column is kept twice in a row, so a rotation is a read from a bit offset.
 struct cpu_plan {
-    explicit cpu_plan(const ldpc::code& code) : code(code), first_parity_shift(code.first_parity_shift())
+    explicit cpu_plan(const ldpc::code& code)
+        : code(code), first_parity_shift(code.first_parity_shift())
     {
         for (const lifted_edge& edge : code.edges()) {
             // A core row's parity edges are applied after its information part has been used.
-            const bool is_core_parity = edge.row < core_rows && edge.column >= code.info_columns;
-            (is_core_parity ? parity_reads : reads).at(edge.row).push_back(64 * column_words() * edge.column + edge.shift);
+            const bool is_core_parity =
+                edge.row < core_rows && edge.column >= code.info_columns;
+            (is_core_parity ? parity_reads : reads)
+                .at(edge.row)
+                .push_back(64 * column_words() * edge.column + edge.shift);
         }
         for (size_t row = 0; row < reads.size(); ++row) {
             auto& ends_in_new_column = (row < core_rows ? parity_reads : reads).at(row);
@@ -63,7 +67,8 @@ HWY_INLINE word swap_bytes(word value)
 #if HWY_TARGET == HWY_SCALAR
     return hn::Set(tag, __builtin_bswap64(hn::GetLane(value)));
 #else
-    alignas(16) static constexpr std::array<uint64_t, 2> order{0x0001020304050607, 0x08090a0b0c0d0e0f};
+    alignas(16) static constexpr std::array<uint64_t, 2> order{0x0001020304050607,
+                                                               0x08090a0b0c0d0e0f};
     return hn::TableLookupBytes(value, hn::LoadDup128(tag, order.data()));
 #endif
 }
@@ -90,7 +95,8 @@ void load_frames(const uint8_t* in, size_t frame_bytes, word* stream)
         std::array<word, lanes> square;
 #pragma GCC unroll 8
         for (size_t i = 0; i < lanes; ++i) {
-            std::memcpy(static_cast<void*>(&square[i]), in + i * frame_bytes + at, vector_bytes);
+            std::memcpy(static_cast<void*>(&square[i]), in + i * frame_bytes + at,
+                        vector_bytes);
             square[i] = swap_bytes(square[i]);
         }
         transpose(square);
@@ -149,7 +155,8 @@ struct column {
             return;
         }
         for (int i = 0; i < Words; ++i) {
-            words[i] = hn::Xor(words[i], hn::Xor(hn::ShiftLeftSame(from[i], shift), hn::ShiftRightSame(from[i + 1], 64 - shift)));
+            words[i] = hn::Xor(words[i], hn::Xor(hn::ShiftLeftSame(from[i], shift),
+                                                 hn::ShiftRightSame(from[i + 1], 64 - shift)));
         }
     }
 
@@ -160,7 +167,10 @@ struct column {
         }
     }
 
-    HWY_INLINE void trim(int lifting_size) { words[Words - 1] = top_bits(words[Words - 1], lifting_size - 64 * (Words - 1)); }
+    HWY_INLINE void trim(int lifting_size)
+    {
+        words[Words - 1] = top_bits(words[Words - 1], lifting_size - 64 * (Words - 1));
+    }
 
     //! The stream's word at `bit` must be zero from there on, and is left so after the column.
     HWY_INLINE void append(word* stream, unsigned bit) const
@@ -183,17 +193,24 @@ struct column {
 };
 
 template <int Words>
-void encode_lanes(const cpu_plan& plan, const word* HWY_RESTRICT info, word* HWY_RESTRICT doubled, word* HWY_RESTRICT coded)
+void encode_lanes(const cpu_plan& plan,
+                  const word* HWY_RESTRICT info,
+                  word* HWY_RESTRICT doubled,
+                  word* HWY_RESTRICT coded)
 {
     constexpr int column_words = 2 * Words + 1;
     const int size = plan.code.lifting_size;
     const int info_columns = plan.code.info_columns;
-    const auto keep = [&](column<Words>& value, int index) HWY_ATTR __attribute__((always_inline)) {
+    const auto keep = [&](column<Words> & value, int index) HWY_ATTR
+        __attribute__((always_inline))
+    {
         value.trim(size);
         value.append(doubled + index * column_words, 0);
         value.append(doubled + index * column_words, size);
     };
-    const auto send = [&](const column<Words>& value, int index) HWY_ATTR __attribute__((always_inline)) {
+    const auto send = [&](const column<Words>& value, int index) HWY_ATTR
+        __attribute__((always_inline))
+    {
         value.append(coded, (index - punctured_columns) * size);
     };
 
@@ -239,7 +256,8 @@ constexpr size_t coded_words = 66 * 6 + 8;
 
 void encode_frames(const cpu_plan& plan, const device::job& job)
 {
-    constexpr std::array by_words{encode_lanes<1>, encode_lanes<2>, encode_lanes<3>, encode_lanes<4>, encode_lanes<5>, encode_lanes<6>};
+    constexpr std::array by_words{encode_lanes<1>, encode_lanes<2>, encode_lanes<3>,
+                                  encode_lanes<4>, encode_lanes<5>, encode_lanes<6>};
     const device::frame_shape shape = plan.code.packed_shape();
     const int info_bits = plan.code.info_bits();
     const int block_words = divide_up(info_bits + plan.code.filler_bits, 64);
@@ -286,7 +304,10 @@ class cpu_encoder : public device::engine
 public:
     explicit cpu_encoder(const code& code) : engine(code.packed_shape()), d_plan(code) {}
 
-    void run(const device::job& job) override { HWY_DYNAMIC_DISPATCH(encode_frames)(d_plan, job); }
+    void run(const device::job& job) override
+    {
+        HWY_DYNAMIC_DISPATCH(encode_frames)(d_plan, job);
+    }
 
 private:
     cpu_plan d_plan;
@@ -294,7 +315,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_cpu_encoder(const code& code) { return std::make_unique<cpu_encoder>(code); }
+std::unique_ptr<device::engine> make_cpu_encoder(const code& code)
+{
+    return std::make_unique<cpu_encoder>(code);
+}
 
 } // namespace gr::gpuwave::ldpc
 #endif

@@ -104,7 +104,8 @@ public:
         : d_job(job), d_frame(lane / job.frame_lanes), d_chunk(lane % job.frame_lanes)
     {
         for (int turn = 0, chunk = d_chunk; turn < job.frame_lanes; ++turn) {
-            d_sources |= uint64_t((lane - d_chunk + chunk) % warp_lanes) << (lane_index_bits * turn);
+            d_sources |= uint64_t((lane - d_chunk + chunk) % warp_lanes)
+                         << (lane_index_bits * turn);
             chunk = chunk + 1 == job.frame_lanes ? 0 : chunk + 1;
         }
         d_next_lane = job.frame_lanes == 1 ? lane : int(d_sources >> lane_index_bits);
@@ -121,11 +122,15 @@ public:
         for (int column = 0; column < info_columns; ++column) {
             const int bit = column * d_job.lifting_size + d_chunk * d_job.chunk_bits;
             if constexpr (WordsIn) {
-                keep(column, bit < d_job.info_bits ? swap_bytes(frame_words[column * d_job.frame_lanes]) : 0);
+                keep(column, bit < d_job.info_bits
+                                 ? swap_bytes(frame_words[column * d_job.frame_lanes])
+                                 : 0);
             } else {
                 const unsigned at = frame_bit + bit;
-                const uint32_t bits = __funnelshift_l(swap_bytes(tile[at / 32 + 1]), swap_bytes(tile[at / 32]), at);
-                keep(column, bits & top_bits(min(max(d_job.info_bits - bit, 0), d_job.chunk_bits)));
+                const uint32_t bits = __funnelshift_l(swap_bytes(tile[at / 32 + 1]),
+                                                      swap_bytes(tile[at / 32]), at);
+                keep(column,
+                     bits & top_bits(min(max(d_job.info_bits - bit, 0), d_job.chunk_bits)));
             }
         }
     }
@@ -139,7 +144,8 @@ public:
         for (int column = punctured_columns; column < info_columns; ++column) {
             send(d_own[column]);
         }
-        const uint32_t core[core_rows] = {info_part<0>(), info_part<1>(), info_part<2>(), info_part<3>()};
+        const uint32_t core[core_rows] = {info_part<0>(), info_part<1>(), info_part<2>(),
+                                          info_part<3>()};
         keep(info_columns, trimmed(core[0] ^ core[1] ^ core[2] ^ core[3]));
         add_core_parity(info_columns, rotated(info_columns, d_job.to_first_parity));
         add_core_parity(info_columns + 1, core[0] ^ parity_part<0>());
@@ -149,7 +155,10 @@ public:
     }
 
 private:
-    __device__ uint32_t trimmed(uint32_t chunk) const { return WordsOut ? chunk : chunk & top_bits(d_job.chunk_bits); }
+    __device__ uint32_t trimmed(uint32_t chunk) const
+    {
+        return WordsOut ? chunk : chunk & top_bits(d_job.chunk_bits);
+    }
 
     //! Keeps 64 bits of the column from this lane's chunk on: all that a rotation can need.
     __device__ void keep(int column, uint32_t chunk)
@@ -161,7 +170,9 @@ private:
 
     __device__ uint32_t rotated(int column, const rotation& by) const
     {
-        return __shfl_sync(whole_warp, __funnelshift_l(d_beyond[column], d_own[column], by.bits), int(d_sources >> by.lane_entry));
+        return __shfl_sync(whole_warp,
+                           __funnelshift_l(d_beyond[column], d_own[column], by.bits),
+                           int(d_sources >> by.lane_entry));
     }
 
     //! The sum over the edges from `Edge` up to `End` whose columns are from `From` up to `To`.
@@ -173,7 +184,8 @@ private:
         } else if constexpr (column_of<Graph, Edge> < From || column_of<Graph, Edge> >= To) {
             return sum<Edge + 1, End, From, To>();
         } else {
-            return rotated(column_of<Graph, Edge>, d_job.rotations[Edge]) ^ sum<Edge + 1, End, From, To>();
+            return rotated(column_of<Graph, Edge>, d_job.rotations[Edge]) ^
+                   sum<Edge + 1, End, From, To>();
         }
     }
 
@@ -223,8 +235,10 @@ private:
         } else {
             chunk = trimmed(chunk);
             if (d_is_active) {
-                atomicOr(&d_out[d_out_bit / 32], swap_bytes(__funnelshift_r(chunk, 0, d_out_bit)));
-                atomicOr(&d_out[d_out_bit / 32 + 1], swap_bytes(__funnelshift_r(0, chunk, d_out_bit)));
+                atomicOr(&d_out[d_out_bit / 32],
+                         swap_bytes(__funnelshift_r(chunk, 0, d_out_bit)));
+                atomicOr(&d_out[d_out_bit / 32 + 1],
+                         swap_bytes(__funnelshift_r(0, chunk, d_out_bit)));
             }
             d_out_bit += d_job.lifting_size;
         }
@@ -243,7 +257,8 @@ private:
 };
 
 template <int Graph, bool WordsIn, bool WordsOut>
-__global__ void __launch_bounds__(block_warps* warp_lanes) encode_frames(const __grid_constant__ encode_job<Graph> job)
+__global__ void __launch_bounds__(block_warps* warp_lanes)
+    encode_frames(const __grid_constant__ encode_job<Graph> job)
 {
     extern __shared__ uint4 tiles[];
     const int lane = int(threadIdx.x % warp_lanes);
@@ -273,14 +288,16 @@ __global__ void __launch_bounds__(block_warps* warp_lanes) encode_frames(const _
     }
     encoder.encode(reinterpret_cast<uint32_t*>(tile), out_lead);
     __syncwarp();
-    warp_copy(out, reinterpret_cast<const uint8_t*>(tile) + out_lead, frames * job.out_bytes, lane);
+    warp_copy(out, reinterpret_cast<const uint8_t*>(tile) + out_lead, frames * job.out_bytes,
+              lane);
 }
 
 template <int Graph>
 class cuda_encoder : public device::engine
 {
 public:
-    cuda_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu) : engine(code.packed_shape()), d_gpu(device::as_cuda(gpu))
+    cuda_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu)
+        : engine(code.packed_shape()), d_gpu(device::as_cuda(gpu))
     {
         // Every lifting size is a power of two times at most 15, so halving ends evenly.
         int chunk_bits = code.lifting_size % 32 == 0 ? 32 : code.lifting_size;
@@ -296,10 +313,12 @@ public:
         d_job.frame_lanes = code.lifting_size / chunk_bits;
         d_job.warp_frames = int(warp_lanes) / d_job.frame_lanes;
         // With room for the misalignment and for a word past the end.
-        d_job.warp_tile_bytes = int(round_up(d_job.warp_frames * shape().out.items, sizeof(uint4)) + 2 * sizeof(uint4));
+        d_job.warp_tile_bytes = int(
+            round_up(d_job.warp_frames * shape().out.items, sizeof(uint4)) + 2 * sizeof(uint4));
 
         const auto rotation_by = [&](int shift) {
-            return rotation{uint32_t(shift % chunk_bits), lane_index_bits * uint32_t(shift / chunk_bits)};
+            return rotation{uint32_t(shift % chunk_bits),
+                            lane_index_bits * uint32_t(shift / chunk_bits)};
         };
         d_job.to_first_parity = rotation_by(code.first_parity_shift());
         rotation* next = d_job.rotations;
@@ -318,8 +337,9 @@ public:
         const auto kernel = !words_out ? encode_frames<Graph, false, false>
                             : words_in ? encode_frames<Graph, true, true>
                                        : encode_frames<Graph, false, true>;
-        device::launch(*d_gpu, kernel, divide_up(job.frames, block_warps * d_job.warp_frames), block_warps * warp_lanes,
-                       size_t{block_warps} * d_job.warp_tile_bytes, d_job);
+        device::launch(*d_gpu, kernel, divide_up(job.frames, block_warps * d_job.warp_frames),
+                       block_warps * warp_lanes, size_t{block_warps} * d_job.warp_tile_bytes,
+                       d_job);
     }
 
 private:
@@ -329,7 +349,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_cuda_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<device::engine> make_cuda_encoder(const code& code,
+                                                  const std::shared_ptr<device::gpu>& gpu)
 {
     if (code.base_graph == 1) {
         return std::make_unique<cuda_encoder<1>>(code, gpu);

@@ -16,7 +16,8 @@ namespace {
 bytes encoded(const ldpc::code& code, bool is_packed, const bytes& in)
 {
     const auto encoder = ldpc::make_encoder(code, is_packed, gpu());
-    return device::output_of(*encoder, gpu(), in.data(), in.size() / encoder->shape().in.bytes());
+    return device::output_of(*encoder, gpu(), in.data(),
+                             in.size() / encoder->shape().in.bytes());
 }
 
 //! Bit by bit: the output is systematic, and H c = 0 in every row that is sent.
@@ -32,7 +33,8 @@ bool is_code_word(const ldpc::code& code, const bytes& info, const bytes& coded)
     bytes checks(code.rows * size);
     for (const ldpc::lifted_edge& edge : code.edges()) {
         for (size_t i = 0; i < size && edge.row < code.rows; ++i) {
-            checks[edge.row * size + i] ^= word.at(edge.column * size + (i + edge.shift) % size);
+            checks[edge.row * size + i] ^=
+                word.at(edge.column * size + (i + edge.shift) % size);
         }
     }
     return checks == bytes(checks.size());
@@ -41,7 +43,9 @@ bool is_code_word(const ldpc::code& code, const bytes& info, const bytes& coded)
 void check_random_blocks(int base_graph, int size, std::mt19937& random)
 {
     const int block_bits = ldpc::code(base_graph, size).info_bits();
-    const int fillers = std::array{0, int(random() % block_bits), int(random() % block_bits) / 32 * 32}.at(random() % 3);
+    const int fillers =
+        std::array{0, int(random() % block_bits), int(random() % block_bits) / 32 * 32}.at(
+            random() % 3);
     ldpc::code code(base_graph, size, std::nullopt, fillers);
     code.rows -= int(random() % (code.rows - 3));
     const device::frame_shape shape = code.packed_shape();
@@ -50,17 +54,21 @@ void check_random_blocks(int base_graph, int size, std::mt19937& random)
     const size_t out_lead = random() % 2 * (random() % 16);
     const bytes in = random_bytes(random, in_lead + frames * shape.in.items);
     bytes out(out_lead + frames * shape.out.items + 64, 0xaa);
-    device::run_on_host_data(*ldpc::make_encoder(code, true, gpu()), gpu(), {&in[in_lead], &out[out_lead], 0, frames});
+    device::run_on_host_data(*ldpc::make_encoder(code, true, gpu()), gpu(),
+                             {&in[in_lead], &out[out_lead], 0, frames});
 
-    const std::string label = fmt::format("BG{} Z={} F={} rows={}", base_graph, size, fillers, code.rows);
+    const std::string label =
+        fmt::format("BG{} Z={} F={} rows={}", base_graph, size, fillers, code.rows);
     bytes all_info;
     bytes all_coded;
     for (size_t frame = 0; frame < frames; ++frame) {
         const uint8_t* const in_frame = &in[in_lead + frame * shape.in.items];
-        const bytes out_frame(&out[out_lead + frame * shape.out.items], &out[out_lead + (frame + 1) * shape.out.items]);
+        const bytes out_frame(&out[out_lead + frame * shape.out.items],
+                              &out[out_lead + (frame + 1) * shape.out.items]);
         const bytes info = unpacked({in_frame, in_frame + shape.in.items}, code.info_bits());
         const bytes coded = unpacked(out_frame, code.coded_bits());
-        CPPUNIT_ASSERT_MESSAGE(label, is_code_word(code, info, coded) && packed(coded) == out_frame);
+        CPPUNIT_ASSERT_MESSAGE(label,
+                               is_code_word(code, info, coded) && packed(coded) == out_frame);
         all_info.insert(all_info.end(), info.begin(), info.end());
         all_coded.insert(all_coded.end(), coded.begin(), coded.end());
     }
@@ -85,7 +93,9 @@ GPUWAVE_TEST(ldpc, random_blocks_of_every_code_satisfy_the_parity_checks)
 
 GPUWAVE_TEST(ldpc, the_rate_chooses_the_fewest_columns)
 {
-    const auto columns = [](int base_graph, double rate, int fillers = 0) { return ldpc::code(base_graph, 384, rate, fillers).coded_bits() / 384; };
+    const auto columns = [](int base_graph, double rate, int fillers = 0) {
+        return ldpc::code(base_graph, 384, rate, fillers).coded_bits() / 384;
+    };
     CPPUNIT_ASSERT_EQUAL(66, columns(1, 0.333333));
     CPPUNIT_ASSERT_EQUAL(44, columns(1, 0.5));
     CPPUNIT_ASSERT_EQUAL(45, columns(1, 0.499));
@@ -112,6 +122,19 @@ GPUWAVE_TEST(ldpc, an_unpacked_byte_above_one_is_found)
     }
 }
 
+GPUWAVE_TEST(ldpc, valid_unpacked_bits_are_never_refused)
+{
+    std::mt19937 random(1);
+    const ldpc::code code(1, 384);
+    const auto encoder = ldpc::make_encoder(code, false, gpu());
+    const bytes in = unpacked(random_bytes(random, size_t{331} * 1056), size_t{331} * 8448);
+    for (const size_t frames : {1, 2, 331}) {
+        device::output_of(*encoder, gpu(), in.data(), frames);
+        CPPUNIT_ASSERT_EQUAL(std::string(),
+                             encoder->first_refused().value_or(device::refused_frame{}).cause);
+    }
+}
+
 GPUWAVE_TEST(ldpc, bad_codes_name_the_nearest_good_one)
 {
     assert_contains(error_of([] { ldpc::code(3, 384); }), "1 or 2");
@@ -135,7 +158,8 @@ GPUWAVE_TEST(ldpc_vectors, code_blocks_match_srsran)
         const std::string name = row["name"];
         on_each_variant([&] {
             CPPUNIT_ASSERT_MESSAGE(name, encoded(code, true, in) == out);
-            CPPUNIT_ASSERT_MESSAGE(name, encoded(code, false, unpacked(in, code.info_bits())) == unpacked(out, row["N"]));
+            CPPUNIT_ASSERT_MESSAGE(name, encoded(code, false, unpacked(in, code.info_bits())) ==
+                                             unpacked(out, row["N"]));
         });
     }
     CPPUNIT_ASSERT_EQUAL(204, cases);

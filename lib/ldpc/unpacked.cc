@@ -5,10 +5,11 @@
 
 namespace gr::gpuwave::ldpc {
 
-unpacked_engine::unpacked_engine(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits)
+unpacked_engine::unpacked_engine(std::unique_ptr<device::engine> packed,
+                                 size_t in_bits,
+                                 size_t out_bits)
     : engine({{1, in_bits}, {1, out_bits}}), d_packed(std::move(packed))
-{
-}
+{}
 
 std::optional<device::refused_frame> unpacked_engine::first_refused()
 {
@@ -17,11 +18,15 @@ std::optional<device::refused_frame> unpacked_engine::first_refused()
         return std::nullopt;
     }
     return device::refused_frame{
-        frame, fmt::format("input frame {} (counted from 0) has a byte above 1, but a byte is one bit "
-                           "unless packed is set", frame)};
+        frame,
+        fmt::format("input frame {} (counted from 0) has a byte above 1, but a byte is one bit "
+                    "unless packed is set",
+                    frame)};
 }
 
-std::unique_ptr<device::engine> make_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits,
+std::unique_ptr<device::engine> make_unpacked(std::unique_ptr<device::engine> packed,
+                                              size_t in_bits,
+                                              size_t out_bits,
                                               const std::shared_ptr<device::gpu>& gpu)
 {
     if constexpr (device::cuda_built) {

@@ -13,9 +13,15 @@ constexpr uint64_t low_bit_of_each_byte = 0x0101010101010101;
 constexpr uint64_t bit_spreader = 0x8040201008040201;
 
 //! Eight bytes of 0 or 1, read as a little-endian word, to one byte with the first on top.
-GPUWAVE_SHARED uint8_t pack_byte(uint64_t bytes) { return uint8_t((bytes * bit_spreader) >> 56); }
+GPUWAVE_SHARED uint8_t pack_byte(uint64_t bytes)
+{
+    return uint8_t((bytes * bit_spreader) >> 56);
+}
 
-GPUWAVE_SHARED uint64_t unpack_byte(uint8_t byte) { return ((byte * bit_spreader) >> 7) & low_bit_of_each_byte; }
+GPUWAVE_SHARED uint64_t unpack_byte(uint8_t byte)
+{
+    return ((byte * bit_spreader) >> 7) & low_bit_of_each_byte;
+}
 
 class unpacked_engine : public device::engine
 {
@@ -36,11 +42,16 @@ private:
     std::unique_ptr<device::engine> d_packed;
 };
 
-std::unique_ptr<device::engine> make_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits,
+std::unique_ptr<device::engine> make_unpacked(std::unique_ptr<device::engine> packed,
+                                              size_t in_bits,
+                                              size_t out_bits,
                                               const std::shared_ptr<device::gpu>& gpu);
 
-std::unique_ptr<device::engine> make_cpu_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits);
-std::unique_ptr<device::engine> make_cuda_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits,
+std::unique_ptr<device::engine>
+make_cpu_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits);
+std::unique_ptr<device::engine> make_cuda_unpacked(std::unique_ptr<device::engine> packed,
+                                                   size_t in_bits,
+                                                   size_t out_bits,
                                                    const std::shared_ptr<device::gpu>& gpu);
 
 } // namespace gr::gpuwave::ldpc

@@ -72,13 +72,15 @@ public:
         for (size_t done = 0; done < job.frames; done += part_frames) {
             const device::job part = slice(job, done, part_frames);
             for (size_t i = 0; i < part.frames; ++i) {
-                if (!HWY_DYNAMIC_DISPATCH(pack_frame)(part.in + i * in_bits, in_bits, &d_in[i * in_bytes])) {
+                if (!HWY_DYNAMIC_DISPATCH(pack_frame)(part.in + i * in_bits, in_bits,
+                                                      &d_in[i * in_bytes])) {
                     d_bad_frame = std::min(d_bad_frame, part.first_frame + i);
                 }
             }
             packed().run({d_in.data(), d_out.data(), part.first_frame, part.frames});
             for (size_t i = 0; i < part.frames; ++i) {
-                HWY_DYNAMIC_DISPATCH(unpack_frame)(&d_out[i * out_bytes], out_bits, part.out + i * out_bits);
+                HWY_DYNAMIC_DISPATCH(unpack_frame)
+                (&d_out[i * out_bytes], out_bits, part.out + i * out_bits);
             }
         }
     }
@@ -98,7 +100,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_cpu_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits)
+std::unique_ptr<device::engine>
+make_cpu_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits)
 {
     return std::make_unique<cpu_unpacked>(std::move(packed), in_bits, out_bits);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A thread takes a few packed bytes, a block's width apart, each with its eight unpacked ones.
+// Threads read and write the unpacked stream in aligned words, whatever the frame length. Only
+// those at the end of a frame go bit by bit.
 #include "device/kernel_tools.cuh"
 #include "ldpc/unpacked.h"
 
@@ -7,78 +8,95 @@ namespace gr::gpuwave::ldpc {
 namespace {
 
 constexpr unsigned block_threads = 256;
-constexpr unsigned bytes_per_thread = 4;
+//! Turns of a thread, a block's width apart, whose loads overlap.
+constexpr unsigned turns = 4;
 //! The packed copies stay in the L2 cache, and an index fits 32 bits.
 constexpr size_t part_bytes = size_t{16} << 20;
+constexpr unsigned group_bits = sizeof(uint4);
 
 struct frame_layout {
     unsigned bits;
     unsigned packed_bytes;
-    unsigned total_packed_bytes;
+    unsigned frames;
 };
 
-//! Where a packed byte's bits lie in the unpacked stream.
-struct unpacked_span {
-    __device__ unpacked_span(const frame_layout& layout, unsigned turn)
-        : index((blockIdx.x * bytes_per_thread + turn) * block_threads + threadIdx.x),
-          frame(index / layout.packed_bytes)
-    {
-        const unsigned bit = 8 * (index - frame * layout.packed_bytes);
-        offset = frame * layout.bits + bit;
-        count = index < layout.total_packed_bytes ? min(8U, layout.bits - bit) : 0;
-    }
-
-    __device__ bool is_word_of(const uint8_t* stream) const
-    {
-        return count == 8 && device::misalignment(stream + offset, 8) == 0;
-    }
-
-    unsigned index;
-    unsigned frame;
-    unsigned offset;
-    unsigned count;
-};
-
-__global__ void pack_frames(const uint8_t* __restrict__ in, frame_layout layout, uint64_t first_frame,
-                            uint8_t* __restrict__ out, unsigned long long* bad_frame)
+__device__ unsigned index_in(unsigned turn)
 {
-    uint64_t bytes[bytes_per_thread] = {};
+    return (blockIdx.x * turns + turn) * block_threads + threadIdx.x;
+}
+
+//! The eight bytes that make packed byte `index`.
+__device__ uint64_t bytes_of(const uint8_t* in, const frame_layout& layout, unsigned index)
+{
+    const unsigned frame = index / layout.packed_bytes;
+    const unsigned bit = 8 * (index - frame * layout.packed_bytes);
+    const unsigned offset = frame * layout.bits + bit;
+    const unsigned count = min(8U, layout.bits - bit);
+    if (offset >= 8 && offset + 16 <= layout.frames * layout.bits) {
+        const auto lead = unsigned(device::misalignment(in + offset, 8));
+        const auto* words = reinterpret_cast<const uint64_t*>(in + offset - lead);
+        const uint64_t bytes =
+            lead == 0 ? words[0] : words[0] >> (8 * lead) | words[1] << (64 - 8 * lead);
+        return bytes & ~uint64_t{0} >> (64 - 8 * count);
+    }
+    uint64_t bytes = 0;
+#pragma unroll 1
+    for (unsigned i = 0; i < count; ++i) {
+        bytes |= uint64_t{in[offset + i]} << (8 * i);
+    }
+    return bytes;
+}
+
+__global__ void pack_frames(const uint8_t* __restrict__ in,
+                            frame_layout layout,
+                            uint64_t first_frame,
+                            uint8_t* __restrict__ out,
+                            unsigned long long* bad_frame)
+{
+    // Threads past the end repeat the last byte's work.
+    const unsigned last = layout.frames * layout.packed_bytes - 1;
+    uint64_t bytes[turns];
 #pragma unroll
-    for (unsigned turn = 0; turn < bytes_per_thread; ++turn) {
-        const unpacked_span span(layout, turn);
-        if (span.is_word_of(in)) {
-            bytes[turn] = *reinterpret_cast<const uint64_t*>(in + span.offset);
-            continue;
-        }
-#pragma unroll
-        for (unsigned i = 0; i < 8; ++i) {
-            bytes[turn] |= i < span.count ? uint64_t{in[span.offset + i]} << (8 * i) : 0;
-        }
+    for (unsigned turn = 0; turn < turns; ++turn) {
+        bytes[turn] = bytes_of(in, layout, min(index_in(turn), last));
     }
 #pragma unroll
-    for (unsigned turn = 0; turn < bytes_per_thread; ++turn) {
-        const unpacked_span span(layout, turn);
-        if (span.count > 0) {
-            out[span.index] = pack_byte(bytes[turn]);
-        }
+    for (unsigned turn = 0; turn < turns; ++turn) {
+        const unsigned index = min(index_in(turn), last);
+        out[index] = pack_byte(bytes[turn]);
         if ((bytes[turn] & ~low_bit_of_each_byte) != 0) {
-            atomicMin(bad_frame, first_frame + span.frame);
+            atomicMin(bad_frame, first_frame + index / layout.packed_bytes);
         }
     }
 }
 
-__global__ void unpack_frames(const uint8_t* __restrict__ in, frame_layout layout, uint8_t* __restrict__ out)
+//! `in` has two bytes to spare after its end.
+__global__ void
+unpack_frames(const uint8_t* __restrict__ in, frame_layout layout, uint8_t* __restrict__ out)
 {
+    const unsigned total = layout.frames * layout.bits;
 #pragma unroll
-    for (unsigned turn = 0; turn < bytes_per_thread; ++turn) {
-        const unpacked_span span(layout, turn);
-        const uint64_t bytes = unpack_byte(span.count > 0 ? in[span.index] : 0);
-        if (span.is_word_of(out)) {
-            *reinterpret_cast<uint64_t*>(out + span.offset) = bytes;
+    for (unsigned turn = 0; turn < turns; ++turn) {
+        // Wraps below zero in the first group, and so fails the tests against `total`.
+        const unsigned first =
+            index_in(turn) * group_bits - unsigned(device::misalignment(out, group_bits));
+        const unsigned frame = first / layout.bits;
+        const unsigned bit = first - frame * layout.bits;
+        if (first < total && bit + group_bits <= layout.bits) {
+            const uint8_t* const from = in + frame * layout.packed_bytes + bit / 8;
+            const unsigned bits = unsigned(from[0] << 16 | from[1] << 8 | from[2]) << (bit % 8);
+            *reinterpret_cast<ulonglong2*>(out + first) = {unpack_byte(uint8_t(bits >> 16)),
+                                                           unpack_byte(uint8_t(bits >> 8))};
             continue;
         }
-        for (unsigned i = 0; i < span.count; ++i) {
-            out[span.offset + i] = uint8_t(bytes >> (8 * i));
+#pragma unroll 1
+        for (unsigned index = first; index != first + group_bits; ++index) {
+            if (index < total) {
+                const unsigned place = index % layout.bits;
+                out[index] = in[index / layout.bits * layout.packed_bytes + place / 8] >>
+                                 (7 - place % 8) &
+                             1;
+            }
         }
     }
 }
@@ -86,11 +104,13 @@ __global__ void unpack_frames(const uint8_t* __restrict__ in, frame_layout layou
 class cuda_unpacked : public unpacked_engine
 {
 public:
-    cuda_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits, const std::shared_ptr<device::gpu>& gpu)
+    cuda_unpacked(std::unique_ptr<device::engine> packed,
+                  size_t in_bits,
+                  size_t out_bits,
+                  const std::shared_ptr<device::gpu>& gpu)
         : unpacked_engine(std::move(packed), in_bits, out_bits), d_gpu(device::as_cuda(gpu)),
           d_bad_frame(d_gpu->copy_of(std::vector{no_frame}))
-    {
-    }
+    {}
 
     void run(const device::job& job) override
     {
@@ -99,23 +119,28 @@ public:
         const size_t part_frames = divide_up(part_bytes, in_bytes + out_bytes);
         for (size_t done = 0; done < job.frames; done += part_frames) {
             const device::job part = slice(job, done, part_frames);
-            const frame_layout in{unsigned(shape().in.items), unsigned(in_bytes), unsigned(part.frames * in_bytes)};
-            const frame_layout out{unsigned(shape().out.items), unsigned(out_bytes), unsigned(part.frames * out_bytes)};
-            d_gpu->reserve(d_in, in.total_packed_bytes);
-            d_gpu->reserve(d_out, out.total_packed_bytes);
-            device::launch(*d_gpu, pack_frames, blocks_for(in), block_threads, 0, part.in, in, part.first_frame,
-                           d_in.data(), d_bad_frame.data<unsigned long long>());
+            const frame_layout in{unsigned(shape().in.items), unsigned(in_bytes),
+                                  unsigned(part.frames)};
+            const frame_layout out{unsigned(shape().out.items), unsigned(out_bytes),
+                                   unsigned(part.frames)};
+            d_gpu->reserve(d_in, part.frames * in_bytes);
+            d_gpu->reserve(d_out, part.frames * out_bytes + 2);
+            device::launch(*d_gpu, pack_frames, blocks_for(part.frames * in_bytes),
+                           block_threads, 0, part.in, in, part.first_frame, d_in.data(),
+                           d_bad_frame.data<unsigned long long>());
             packed().run({d_in.data(), d_out.data(), part.first_frame, part.frames});
-            device::launch(*d_gpu, unpack_frames, blocks_for(out), block_threads, 0, d_out.data(), out, part.out);
+            device::launch(*d_gpu, unpack_frames,
+                           blocks_for(part.frames * out.bits / group_bits + 2), block_threads,
+                           0, d_out.data(), out, part.out);
         }
     }
 
     void restart() override { d_gpu->fill(d_bad_frame.data(), 0xff, sizeof no_frame); }
 
 private:
-    static size_t blocks_for(const frame_layout& layout)
+    static size_t blocks_for(size_t indices)
     {
-        return divide_up(layout.total_packed_bytes, block_threads * bytes_per_thread);
+        return divide_up(indices, block_threads * turns);
     }
 
     uint64_t first_bad_frame() override { return d_gpu->read(d_bad_frame.data<uint64_t>()); }
@@ -128,7 +153,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_cuda_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits,
+std::unique_ptr<device::engine> make_cuda_unpacked(std::unique_ptr<device::engine> packed,
+                                                   size_t in_bits,
+                                                   size_t out_bits,
                                                    const std::shared_ptr<device::gpu>& gpu)
 {
     return std::make_unique<cuda_unpacked>(std::move(packed), in_bits, out_bits, gpu);

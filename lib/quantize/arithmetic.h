@@ -40,7 +40,10 @@ struct limits {
         }
     }
 
-    GPUWAVE_SHARED bool clips(float steps) const { return (steps < clips_below) | (steps >= clips_from); }
+    GPUWAVE_SHARED bool clips(float steps) const
+    {
+        return (steps < clips_below) | (steps >= clips_from);
+    }
 };
 
 //! How values are stored, as compile-time facts.
@@ -49,7 +52,8 @@ struct coding {
     static constexpr int field_bits = field_bits_of(Layout);
     static constexpr int fields_per_byte = field_bits < 8 ? 8 / field_bits : 1;
     static constexpr uint32_t field_mask = (1U << field_bits) - 1;
-    static constexpr bool high_first = Layout == layout::pairs_high_first || Layout == layout::signs;
+    static constexpr bool high_first =
+        Layout == layout::pairs_high_first || Layout == layout::signs;
 
     GPUWAVE_SHARED static uint32_t field(float steps, const limits& limits)
     {
@@ -95,7 +99,8 @@ auto with_coding(const format& format, const Use& use)
     const bool midrise = format.is_midrise();
     switch (format.layout) {
     case layout::int16:
-        return midrise ? use(coding<layout::int16, true>()) : use(coding<layout::int16, false>());
+        return midrise ? use(coding<layout::int16, true>())
+                       : use(coding<layout::int16, false>());
     case layout::int8:
         return midrise ? use(coding<layout::int8, true>()) : use(coding<layout::int8, false>());
     case layout::nibbles:
@@ -113,7 +118,8 @@ auto with_coding(const format& format, const Use& use)
 GPUWAVE_SHARED void dither_of(uint64_t seed, uint64_t pair, float* steps)
 {
     const auto words = random_words(seed, random_stream::dither, pair);
-    for (int i = 0; i < 2; ++i) { steps[i] = float(int(words.v[i] & 0xffff) - int(words.v[i] >> 16)) / 65536;
+    for (int i = 0; i < 2; ++i) {
+        steps[i] = float(int(words.v[i] & 0xffff) - int(words.v[i] >> 16)) / 65536;
     }
 }
 
@@ -157,7 +163,8 @@ GPUWAVE_SHARED double energy_of(uint64_t squares, float normaliser)
 }
 
 //! The gain that brings `window`, which has `own_values` of the usual `values`, to `rms`.
-GPUWAVE_SHARED float gain_of(const double* energies, uint64_t window, size_t values, size_t own_values, double rms)
+GPUWAVE_SHARED float
+gain_of(const double* energies, uint64_t window, size_t values, size_t own_values, double rms)
 {
     const uint64_t earlier = window < averaged_windows ? window : averaged_windows - 1;
     double energy = 0;

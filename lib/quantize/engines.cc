@@ -24,7 +24,8 @@ device::frame_shape quantizer_shape(const settings& settings)
 
 } // namespace
 
-quantizer::quantizer(const settings& settings) : engine(quantizer_shape(settings)), d_settings(settings)
+quantizer::quantizer(const settings& settings)
+    : engine(quantizer_shape(settings)), d_settings(settings)
 {
     set_gain(settings.gain);
 }
@@ -32,7 +33,8 @@ quantizer::quantizer(const settings& settings) : engine(quantizer_shape(settings
 void quantizer::set_gain(double gain)
 {
     if (!(std::abs(gain) <= largest_gain)) {
-        throw std::invalid_argument(fmt::format("gain is {}, but must be within +-{}", gain, largest_gain));
+        throw std::invalid_argument(
+            fmt::format("gain is {}, but must be within +-{}", gain, largest_gain));
     }
     d_gain = float(gain);
 }
@@ -47,14 +49,16 @@ void dequantizer::set_gain(double gain)
 {
     if (!(std::abs(gain) <= largest_gain && std::abs(gain) >= 1 / largest_gain)) {
         throw std::invalid_argument(
-            fmt::format("gain is {}, but its magnitude must be from {} to {}", gain, 1 / largest_gain, largest_gain));
+            fmt::format("gain is {}, but its magnitude must be from {} to {}", gain,
+                        1 / largest_gain, largest_gain));
     }
     d_gain = float(gain);
 }
 
 float dequantizer::divisor() const { return gain() * limits(d_format).levels_per_unit; }
 
-std::unique_ptr<quantizer> make_quantizer(const settings& settings, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<quantizer> make_quantizer(const settings& settings,
+                                          const std::shared_ptr<device::gpu>& gpu)
 {
     if constexpr (device::cuda_built) {
         if (device::runs_cuda(gpu)) {
@@ -64,7 +68,8 @@ std::unique_ptr<quantizer> make_quantizer(const settings& settings, const std::s
     return make_cpu_quantizer(settings);
 }
 
-std::unique_ptr<dequantizer> make_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<dequantizer>
+make_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu)
 {
     if constexpr (device::cuda_built) {
         if (device::runs_cuda(gpu)) {

@@ -48,7 +48,10 @@ public:
 
 protected:
     const format& fixed_format() const { return d_format; }
-    size_t values_in(const device::job& job) const { return job.frames * shape().out.bytes() / sizeof(float); }
+    size_t values_in(const device::job& job) const
+    {
+        return job.frames * shape().out.bytes() / sizeof(float);
+    }
     float divisor() const;
 
 private:
@@ -56,12 +59,17 @@ private:
     std::atomic<float> d_gain{1};
 };
 
-std::unique_ptr<quantizer> make_quantizer(const settings& settings, const std::shared_ptr<device::gpu>& gpu);
-std::unique_ptr<dequantizer> make_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<quantizer> make_quantizer(const settings& settings,
+                                          const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<dequantizer>
+make_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu);
 
 std::unique_ptr<quantizer> make_cpu_quantizer(const settings& settings);
 std::unique_ptr<dequantizer> make_cpu_dequantizer(const format& format, double gain);
-std::unique_ptr<quantizer> make_cuda_quantizer(const settings& settings, const std::shared_ptr<device::gpu>& gpu);
-std::unique_ptr<dequantizer> make_cuda_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<quantizer> make_cuda_quantizer(const settings& settings,
+                                               const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<dequantizer> make_cuda_dequantizer(const format& format,
+                                                   double gain,
+                                                   const std::shared_ptr<device::gpu>& gpu);
 
 } // namespace gr::gpuwave::quantize

@@ -20,7 +20,11 @@ constexpr size_t chunk_values = 1024;
 
 //! `steps_of(i)` gives value i in steps. Returns the samples clipped.
 template <typename Coding, typename Steps>
-uint32_t store_chunk(const Steps& steps_of, size_t count, const limits range, bool complex, uint8_t* HWY_RESTRICT out)
+uint32_t store_chunk(const Steps& steps_of,
+                     size_t count,
+                     const limits range,
+                     bool complex,
+                     uint8_t* HWY_RESTRICT out)
 {
     using field = std::conditional_t<Coding::field_bits == 16, uint16_t, uint8_t>;
     constexpr bool packs = Coding::fields_per_byte > 1;
@@ -50,12 +54,17 @@ uint32_t store_chunk(const Steps& steps_of, size_t count, const limits range, bo
     return clipped;
 }
 
-uint64_t quantize_values(const settings& settings, float gain, uint64_t first_value, const float* in, size_t count, uint8_t* out)
+uint64_t quantize_values(const settings& settings,
+                         float gain,
+                         uint64_t first_value,
+                         const float* in,
+                         size_t count,
+                         uint8_t* out)
 {
     const limits range(settings.format);
     const float scale = gain * range.steps_per_unit;
     const uint64_t seed = settings.seed;
- const bool complex = settings.format.values_per_sample == 2;
+    const bool complex = settings.format.values_per_sample == 2;
     return with_coding(settings.format, [&](auto coding) HWY_ATTR {
         using Coding = decltype(coding);
         uint64_t clipped = 0;
@@ -64,7 +73,9 @@ uint64_t quantize_values(const settings& settings, float gain, uint64_t first_va
             const float* const values = in + done;
             uint8_t* const stored = out + done * Coding::field_bits / 8;
             if (!settings.dither) {
-                clipped += store_chunk<Coding>([=](size_t i) HWY_ATTR { return values[i] * scale; }, size, range, complex, stored);
+                clipped +=
+                    store_chunk<Coding>([=](size_t i) HWY_ATTR { return values[i] * scale; },
+                                        size, range, complex, stored);
                 continue;
             }
             std::array<float, chunk_values + 2> pairs;
@@ -73,7 +84,9 @@ uint64_t quantize_values(const settings& settings, float gain, uint64_t first_va
                 dither_of(seed, first / 2 + pair, &pairs[2 * pair]);
             }
             const float* const dither = &pairs[first % 2];
-            clipped += store_chunk<Coding>([=](size_t i) HWY_ATTR { return values[i] * scale + dither[i]; }, size, range, complex, stored);
+            clipped += store_chunk<Coding>(
+                [=](size_t i) HWY_ATTR { return values[i] * scale + dither[i]; }, size, range,
+                complex, stored);
         }
         return clipped;
     });
@@ -94,19 +107,26 @@ double window_energy(const float* values, size_t count)
 }
 
 template <typename Coding>
-void restore(const uint8_t* HWY_RESTRICT in, size_t count, float divisor, float* HWY_RESTRICT out)
+void restore(const uint8_t* HWY_RESTRICT in,
+             size_t count,
+             float divisor,
+             float* HWY_RESTRICT out)
 {
     for (size_t i = 0; i < count / Coding::fields_per_byte; ++i) {
         for (unsigned k = 0; k < Coding::fields_per_byte; ++k) {
-            const int level = Coding::fields_per_byte > 1 ? Coding::level(in[i] >> Coding::position(k)) : Coding::level_at(in, i);
+            const int level = Coding::fields_per_byte > 1
+                                  ? Coding::level(in[i] >> Coding::position(k))
+                                  : Coding::level_at(in, i);
             out[i * Coding::fields_per_byte + k] = float(level) / divisor;
         }
     }
 }
 
-void dequantize_values(const format& format, float divisor, const uint8_t* in, size_t count, float* out)
+void dequantize_values(
+    const format& format, float divisor, const uint8_t* in, size_t count, float* out)
 {
-    with_coding(format, [&](auto coding) HWY_ATTR { restore<decltype(coding)>(in, count, divisor, out); });
+    with_coding(format, [&](auto coding)
+                            HWY_ATTR { restore<decltype(coding)>(in, count, divisor, out); });
 }
 
 } // namespace gr::gpuwave::quantize::HWY_NAMESPACE
@@ -138,7 +158,8 @@ public:
         const double rms = asked_gain * fixed().format.best_gaussian_rms();
         for (size_t i = 0; i < job.frames; ++i, in += values) {
             const uint64_t window = job.first_frame + i;
-            d_energies[window % agc::kept_windows] = HWY_DYNAMIC_DISPATCH(window_energy)(in, values);
+            d_energies[window % agc::kept_windows] =
+                HWY_DYNAMIC_DISPATCH(window_energy)(in, values);
             d_agc_gain = agc::gain_of(d_energies.data(), window, values, own_values, rms);
             store(d_agc_gain, window * values, in, values, job.out + i * shape().out.bytes());
         }
@@ -151,7 +172,8 @@ public:
 private:
     void store(float gain, uint64_t first_value, const float* in, size_t count, uint8_t* out)
     {
-        d_clipped += HWY_DYNAMIC_DISPATCH(quantize_values)(fixed(), gain, first_value, in, count, out);
+        d_clipped +=
+            HWY_DYNAMIC_DISPATCH(quantize_values)(fixed(), gain, first_value, in, count, out);
     }
 
     std::vector<double> d_energies = std::vector<double>(fixed().agc ? agc::kept_windows : 0);
@@ -167,7 +189,8 @@ public:
     void run(const device::job& job) override
     {
         const auto restore = HWY_DYNAMIC_DISPATCH(dequantize_values);
-        restore(fixed_format(), divisor(), job.in, values_in(job), reinterpret_cast<float*>(job.out));
+        restore(fixed_format(), divisor(), job.in, values_in(job),
+                reinterpret_cast<float*>(job.out));
     }
 };
 

@@ -38,7 +38,9 @@ struct quantize_job {
 
 template <int Bytes>
 struct alignas(Bytes) stored_group {
-    std::conditional_t<(Bytes >= 4), uint32_t, std::conditional_t<Bytes == 2, uint16_t, uint8_t>> words[divide_up(Bytes, 4)];
+    std::
+        conditional_t<(Bytes >= 4), uint32_t, std::conditional_t<Bytes == 2, uint16_t, uint8_t>>
+            words[divide_up(Bytes, 4)];
 };
 
 struct alignas(16) float_quad {
@@ -54,9 +56,11 @@ template <typename Coding, bool Dither>
 __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_job job)
 {
     constexpr int group_bytes = Coding::field_bits;
-    const size_t own_first = size_t{blockIdx.x} * block_threads * groups_per_thread + threadIdx.x;
+    const size_t own_first =
+        size_t{blockIdx.x} * block_threads * groups_per_thread + threadIdx.x;
     const auto is_whole = [&](size_t group) {
-        return job.is_aligned && group * group_values >= job.begin && (group + 1) * group_values <= job.end;
+        return job.is_aligned && group * group_values >= job.begin &&
+               (group + 1) * group_values <= job.end;
     };
     const auto is_in_job = [&](size_t value) { return value >= job.begin && value < job.end; };
 
@@ -83,13 +87,16 @@ __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_
         if (group * group_values >= job.end) {
             break;
         }
-        const float gain = job.window_gains != nullptr ? job.window_gains[group >> job.window_groups_log2] : job.gain;
+        const float gain = job.window_gains != nullptr
+                               ? job.window_gains[group >> job.window_groups_log2]
+                               : job.gain;
         const float scale = gain * job.range.steps_per_unit;
         float dither[group_values];
         if constexpr (Dither) {
 #pragma unroll
             for (int i = 0; i < group_values; i += 2) {
-                dither_of(job.seed, (job.first_group + group) * (group_values / 2) + i / 2, dither + i);
+                dither_of(job.seed, (job.first_group + group) * (group_values / 2) + i / 2,
+                          dither + i);
             }
         }
         stored_group<group_bytes> stored{};
@@ -100,7 +107,8 @@ __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_
             if constexpr (Dither) {
                 steps += dither[i];
             }
-            stored.words[Coding::position(i) / 32] |= Coding::field(steps, job.range) << (Coding::position(i) % 32);
+            stored.words[Coding::position(i) / 32] |= Coding::field(steps, job.range)
+                                                      << (Coding::position(i) % 32);
             clips |= unsigned(job.range.clips(steps)) << i;
         }
         // The zeros that stand in for values outside the job never clip.
@@ -112,7 +120,8 @@ __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_
 #pragma unroll
             for (int byte = 0; byte < group_bytes; ++byte) {
                 if (is_in_job(group * group_values + byte * 8 / Coding::field_bits)) {
-                    job.out[group * group_bytes + byte] = uint8_t(stored.words[byte / 4] >> (8 * (byte % 4)));
+                    job.out[group * group_bytes + byte] =
+                        uint8_t(stored.words[byte / 4] >> (8 * (byte % 4)));
                 }
             }
         }
@@ -127,7 +136,8 @@ __global__ void __launch_bounds__(block_threads) quantize_groups(const quantize_
 
 //! A block takes one window and keeps it in registers between the two passes.
 template <int ValuesPerSample>
-__global__ void __launch_bounds__(block_threads) measure_windows(const float* in, uint64_t first_window, double* energies)
+__global__ void __launch_bounds__(block_threads)
+    measure_windows(const float* in, uint64_t first_window, double* energies)
 {
     constexpr int own_values = agc::window_samples * ValuesPerSample / block_threads;
     __shared__ uint32_t window_exponent;
@@ -160,12 +170,19 @@ __global__ void __launch_bounds__(block_threads) measure_windows(const float* in
     }
     __syncthreads();
     if (threadIdx.x == 0) {
-        energies[(first_window + blockIdx.x) % agc::kept_windows] = agc::energy_of(window_squares, normaliser);
+        energies[(first_window + blockIdx.x) % agc::kept_windows] =
+            agc::energy_of(window_squares, normaliser);
     }
 }
 
-__global__ void choose_gains(const double* energies, uint64_t first_window, size_t windows, size_t values,
-                             size_t own_values, double rms, float* gains, tally* counts)
+__global__ void choose_gains(const double* energies,
+                             uint64_t first_window,
+                             size_t windows,
+                             size_t values,
+                             size_t own_values,
+                             double rms,
+                             float* gains,
+                             tally* counts)
 {
     const size_t i = device::global_thread();
     if (i < windows) {
@@ -178,13 +195,18 @@ __global__ void choose_gains(const double* energies, uint64_t first_window, size
 
 //! A thread restores four values at a time, counted so that its store is aligned.
 template <typename Coding>
-__global__ void __launch_bounds__(block_threads) restore_quads(const uint8_t* __restrict__ in, size_t count, float divisor, float* __restrict__ out)
+__global__ void __launch_bounds__(block_threads) restore_quads(const uint8_t* __restrict__ in,
+                                                               size_t count,
+                                                               float divisor,
+                                                               float* __restrict__ out)
 {
     const size_t lead = device::misalignment(out, sizeof(float_quad)) / sizeof(float);
     float_quad restored[groups_per_thread];
     const auto first_of = [&](int q) {
         // Wraps below zero in the first quad, and so fails the tests against `count`.
-        return 4 * ((size_t{blockIdx.x} * groups_per_thread + q) * block_threads + threadIdx.x) - lead;
+        return 4 * ((size_t{blockIdx.x} * groups_per_thread + q) * block_threads +
+                    threadIdx.x) -
+               lead;
     };
 #pragma unroll
     for (int q = 0; q < groups_per_thread; ++q) {
@@ -218,7 +240,8 @@ class cuda_quantizer : public quantizer
 {
 public:
     cuda_quantizer(const settings& settings, const std::shared_ptr<device::gpu>& gpu)
-        : quantizer(settings), d_gpu(device::as_cuda(gpu)), d_tally(gpu->allocate(sizeof(tally)))
+        : quantizer(settings), d_gpu(device::as_cuda(gpu)),
+          d_tally(gpu->allocate(sizeof(tally)))
     {
         if (settings.agc) {
             d_energies = gpu->allocate(agc::kept_windows * sizeof(double));
@@ -236,12 +259,15 @@ public:
         const int values_per_sample = fixed().format.values_per_sample;
         for (size_t done = 0; done < job.frames; done += agc::most_windows_at_once) {
             const device::job part = slice(job, done, agc::most_windows_at_once);
-            device::launch(*d_gpu, values_per_sample == 2 ? measure_windows<2> : measure_windows<1>, part.frames, block_threads, 0,
-                           reinterpret_cast<const float*>(part.in), part.first_frame, d_energies.data<double>());
-            device::launch(*d_gpu, choose_gains, divide_up(part.frames, device::warp_lanes), device::warp_lanes, 0,
-                           d_energies.data<double>(), part.first_frame, part.frames, values,
-                           values - job.padding_items * values_per_sample, gain() * fixed().format.best_gaussian_rms(),
-                           d_gains.data<float>(), d_tally.data<tally>());
+            device::launch(
+                *d_gpu, values_per_sample == 2 ? measure_windows<2> : measure_windows<1>,
+                part.frames, block_threads, 0, reinterpret_cast<const float*>(part.in),
+                part.first_frame, d_energies.data<double>());
+            device::launch(*d_gpu, choose_gains, divide_up(part.frames, device::warp_lanes),
+                           device::warp_lanes, 0, d_energies.data<double>(), part.first_frame,
+                           part.frames, values, values - job.padding_items * values_per_sample,
+                           gain() * fixed().format.best_gaussian_rms(), d_gains.data<float>(),
+                           d_tally.data<tally>());
             store(part);
         }
     }
@@ -270,16 +296,28 @@ private:
         const size_t lead = first_value % group_values;
         const float* const in = reinterpret_cast<const float*>(job.in) - lead;
         uint8_t* const out = job.out - lead * format.field_bits() / 8;
-        const quantize_job groups{
-            in, out, lead, lead + job.frames * values_per_frame(), first_value / group_values,
-            device::misalignment(in, sizeof(float_quad)) == 0 && device::misalignment(out, format.field_bits()) == 0,
-            format.values_per_sample == 2, limits(format), gain(), d_gains.data<float>(),
-            unsigned(std::ilogb(double(values_per_frame())) - 3), fixed().seed, d_tally.data<tally>()};
+        const quantize_job groups{in,
+                                  out,
+                                  lead,
+                                  lead + job.frames * values_per_frame(),
+                                  first_value / group_values,
+                                  device::misalignment(in, sizeof(float_quad)) == 0 &&
+                                      device::misalignment(out, format.field_bits()) == 0,
+                                  format.values_per_sample == 2,
+                                  limits(format),
+                                  gain(),
+                                  d_gains.data<float>(),
+                                  unsigned(std::ilogb(double(values_per_frame())) - 3),
+                                  fixed().seed,
+                                  d_tally.data<tally>()};
         const auto kernel = with_coding(format, [&](auto coding) {
             using Coding = decltype(coding);
-            return fixed().dither ? quantize_groups<Coding, true> : quantize_groups<Coding, false>;
+            return fixed().dither ? quantize_groups<Coding, true>
+                                  : quantize_groups<Coding, false>;
         });
-        device::launch(*d_gpu, kernel, divide_up(groups.end, block_threads * groups_per_thread * group_values), block_threads, 0, groups);
+        device::launch(*d_gpu, kernel,
+                       divide_up(groups.end, block_threads * groups_per_thread * group_values),
+                       block_threads, 0, groups);
     }
 
     std::shared_ptr<device::cuda_context> d_gpu;
@@ -293,14 +331,16 @@ class cuda_dequantizer : public dequantizer
 public:
     cuda_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu)
         : dequantizer(format, gain), d_gpu(device::as_cuda(gpu))
-    {
-    }
+    {}
 
     void run(const device::job& job) override
     {
-        const auto kernel = with_coding(fixed_format(), [](auto coding) { return &restore_quads<decltype(coding)>; });
-        device::launch(*d_gpu, kernel, divide_up(values_in(job) + 3, 4 * block_threads * groups_per_thread), block_threads, 0,
-                       job.in, values_in(job), divisor(), reinterpret_cast<float*>(job.out));
+        const auto kernel = with_coding(
+            fixed_format(), [](auto coding) { return &restore_quads<decltype(coding)>; });
+        device::launch(*d_gpu, kernel,
+                       divide_up(values_in(job) + 3, 4 * block_threads * groups_per_thread),
+                       block_threads, 0, job.in, values_in(job), divisor(),
+                       reinterpret_cast<float*>(job.out));
     }
 
 private:
@@ -309,12 +349,15 @@ private:
 
 } // namespace
 
-std::unique_ptr<quantizer> make_cuda_quantizer(const settings& settings, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<quantizer> make_cuda_quantizer(const settings& settings,
+                                               const std::shared_ptr<device::gpu>& gpu)
 {
     return std::make_unique<cuda_quantizer>(settings, gpu);
 }
 
-std::unique_ptr<dequantizer> make_cuda_dequantizer(const format& format, double gain, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<dequantizer> make_cuda_dequantizer(const format& format,
+                                                   double gain,
+                                                   const std::shared_ptr<device::gpu>& gpu)
 {
     return std::make_unique<cuda_dequantizer>(format, gain, gpu);
 }

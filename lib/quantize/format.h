@@ -36,7 +36,9 @@ constexpr int field_bits_of(layout layout)
 
 struct format {
     //! Throws std::invalid_argument. `sample_type` is "complex" or "float".
-    format(const std::string& name, std::optional<int> bits, const std::string& sample_type = "complex");
+    format(const std::string& name,
+           std::optional<int> bits,
+           const std::string& sample_type = "complex");
 
     quantize::layout layout;
     int bits;

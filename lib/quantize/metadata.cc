@@ -10,9 +10,15 @@
 namespace gr::gpuwave::quantize {
 namespace {
 
-bool is_packed(const recording& recording) { return recording.format && recording.format->field_bits() < 8; }
+bool is_packed(const recording& recording)
+{
+    return recording.format && recording.format->field_bits() < 8;
+}
 
-bool has_sigmf_name(const recording& recording) { return std::filesystem::path(recording.path).extension() == ".sigmf-data"; }
+bool has_sigmf_name(const recording& recording)
+{
+    return std::filesystem::path(recording.path).extension() == ".sigmf-data";
+}
 
 } // namespace
 
@@ -21,7 +27,9 @@ std::string recording::metadata_path() const
     if (is_packed(*this)) {
         return path + ".json";
     }
-    return has_sigmf_name(*this) ? std::filesystem::path(path).replace_extension(".sigmf-meta").string() : path + ".sigmf-meta";
+    return has_sigmf_name(*this)
+               ? std::filesystem::path(path).replace_extension(".sigmf-meta").string()
+               : path + ".sigmf-meta";
 }
 
 void recording::write_metadata() const
@@ -34,7 +42,9 @@ void recording::write_metadata() const
         {"gpuwave:complex", is_complex},
     };
     if (!is_packed(*this)) {
-        const char* const type = !format ? "f32_le" : format->field_bits() == 16 ? "i16_le" : "i8";
+        const char* const type = !format                      ? "f32_le"
+                                 : format->field_bits() == 16 ? "i16_le"
+                                                              : "i8";
         global["core:datatype"] = fmt::format("{}{}", is_complex ? 'c' : 'r', type);
     }
     if (is_packed(*this) || !has_sigmf_name(*this)) {
@@ -57,11 +67,13 @@ void recording::write_metadata() const
         capture["core:datetime"] = *start_utc;
     }
 
-    const nlohmann::json metadata{{"global", global}, {"captures", {capture}}, {"annotations", nlohmann::json::array()}};
+    const nlohmann::json metadata{
+        {"global", global}, {"captures", {capture}}, {"annotations", nlohmann::json::array()}};
     std::ofstream file(metadata_path());
     file << metadata.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
     if (!file) {
-        throw std::runtime_error(fmt::format("{}: cannot be written: {}", metadata_path(), std::strerror(errno)));
+        throw std::runtime_error(
+            fmt::format("{}: cannot be written: {}", metadata_path(), std::strerror(errno)));
     }
 }
 

@@ -34,7 +34,8 @@ std::vector<test_entry>& all_tests()
 class function_test : public CppUnit::TestCase
 {
 public:
-    explicit function_test(const test_entry& entry) : TestCase(entry.name), d_body(entry.body) {}
+    explicit function_test(const test_entry& entry) : TestCase(entry.name), d_body(entry.body)
+    {}
     void runTest() override { d_body(); }
 
 private:
@@ -84,7 +85,8 @@ std::string device_name() { return gpu() ? gpu()->name() : "cpu"; }
 
 void on_each_variant(const std::function<void()>& body)
 {
-    for (const int64_t target : gpu() ? std::vector<int64_t>{0} : hwy::SupportedAndGeneratedTargets()) {
+    for (const int64_t target :
+         gpu() ? std::vector<int64_t>{0} : hwy::SupportedAndGeneratedTargets()) {
         hwy::SetSupportedTargetsForTest(target);
         body();
     }
@@ -174,7 +176,8 @@ std::string error_of(const std::function<void()>& action)
 
 void assert_contains(const std::string& text, const std::string& part)
 {
-    CPPUNIT_ASSERT_MESSAGE(fmt::format("'{}' lacks '{}'", text, part), text.find(part) != std::string::npos);
+    CPPUNIT_ASSERT_MESSAGE(fmt::format("'{}' lacks '{}'", text, part),
+                           text.find(part) != std::string::npos);
 }
 
 } // namespace gr::gpuwave::testing
@@ -182,7 +185,8 @@ void assert_contains(const std::string& text, const std::string& part)
 int main(int argc, char** argv)
 {
     try {
-        return gr::gpuwave::testing::run_suite(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : "cpu");
+        return gr::gpuwave::testing::run_suite(argc > 1 ? argv[1] : "",
+                                               argc > 2 ? argv[2] : "cpu");
     } catch (const std::exception& error) {
         std::puts(error.what());
         return 1;

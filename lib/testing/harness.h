@@ -16,9 +16,9 @@ using bytes = std::vector<uint8_t>;
 
 bool add_test(const char* suite, const char* name, void (*body)()) noexcept;
 
-#define GPUWAVE_TEST(suite, name)                                                  \
-    static void name();                                                            \
-    static const bool name##_added = gr::gpuwave::testing::add_test(#suite, #name, name); \
+#define GPUWAVE_TEST(suite, name)                                                              \
+    static void name();                                                                        \
+    static const bool name##_added = gr::gpuwave::testing::add_test(#suite, #name, name);      \
     static void name()
 
 //! The back end under test; null for the CPU.

@@ -16,8 +16,14 @@ class stand_in_queue : public device::queue
 public:
     explicit stand_in_queue(std::shared_ptr<stand_in_gpu> gpu) : d_gpu(std::move(gpu)) {}
 
-    void upload(void* to, const void* from, size_t bytes) override { download(to, from, bytes); }
-    void download(void* to, const void* from, size_t bytes) override { d_gpu->put_off([=] { std::memcpy(to, from, bytes); }); }
+    void upload(void* to, const void* from, size_t bytes) override
+    {
+        download(to, from, bytes);
+    }
+    void download(void* to, const void* from, size_t bytes) override
+    {
+        d_gpu->put_off([=] { std::memcpy(to, from, bytes); });
+    }
 
     void launch(const std::function<void()>& kernels) override
     {
@@ -35,7 +41,8 @@ private:
 
 uint8_t* map(size_t bytes)
 {
-    return static_cast<uint8_t*>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+    return static_cast<uint8_t*>(
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 }
 
 } // namespace
@@ -85,7 +92,10 @@ std::shared_ptr<void> stand_in_gpu::pin(void* host, size_t /*bytes*/)
     return {host, [self = shared_from_this()](void*) { --self->live_pins; }};
 }
 
-std::unique_ptr<device::queue> stand_in_gpu::make_queue() { return std::make_unique<stand_in_queue>(shared_from_this()); }
+std::unique_ptr<device::queue> stand_in_gpu::make_queue()
+{
+    return std::make_unique<stand_in_queue>(shared_from_this());
+}
 
 void stand_in_gpu::put_off(std::function<void()> work)
 {

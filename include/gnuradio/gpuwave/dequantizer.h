@@ -8,8 +8,8 @@
 namespace gr::gpuwave {
 
 /*!
- * Undoes a quantizer that has the same format, bits and gain. Two bits become +-0.25 and +-0.75,
- * and one bit +-1, each divided by the gain.
+ * Undoes a quantizer that has the same format, bits and gain. Two bits become +-0.25 and
+ * +-0.75, and one bit +-1, each divided by the gain.
  */
 class dequantizer : public virtual block
 {
@@ -17,8 +17,10 @@ public:
     using sptr = std::shared_ptr<dequantizer>;
 
     //! \param output_type "complex" or "float".
-    static sptr make(const std::string& format = "sc16", std::optional<int> bits = std::nullopt,
-                     double gain = 1.0, const std::string& output_type = "complex",
+    static sptr make(const std::string& format = "sc16",
+                     std::optional<int> bits = std::nullopt,
+                     double gain = 1.0,
+                     const std::string& output_type = "complex",
                      const std::string& device = "auto");
 
     //! Applies from the block's next call.

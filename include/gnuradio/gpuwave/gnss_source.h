@@ -7,8 +7,9 @@
 namespace gr::gpuwave {
 
 /*!
- * The signals of GNSS satellites as a receiver's antenna would get them, for receivers on a cable
- * or in a shielded box. The output is complex floats, or is quantized as the scenario says.
+ * The signals of GNSS satellites as a receiver's antenna would get them, for receivers on a
+ * cable or in a shielded box. The output is complex floats, or is quantized as the scenario
+ * says.
  */
 class gnss_source : public virtual block
 {
@@ -28,8 +29,8 @@ public:
     virtual uint64_t clipped() const = 0;
 
     /*!
-     * Describes the file `recording`, which holds this stream, and returns the description's path:
-     * SigMF's `recording`.sigmf-meta, or `recording`.json for a packed format.
+     * Describes the file `recording`, which holds this stream, and returns the description's
+     * path: SigMF's `recording`.sigmf-meta, or `recording`.json for a packed format.
      */
     virtual std::string write_metadata(const std::string& recording) const = 0;
 };

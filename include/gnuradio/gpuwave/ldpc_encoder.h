@@ -22,14 +22,18 @@ public:
     /*!
      * \param base_graph 1 or 2.
      * \param lifting_size Z: one of the 51 sizes from 2 to 384.
-     * \param code_rate Cuts d to the fewest columns n with (K - F) / (n Z - F) <= code_rate, but
-     *        no fewer than the core of 24 or 12. The default is all 66 or 50.
-     * \param filler_bits F, below K.
-     * \param packed Eight bits a byte, the first on top, each frame padded to a whole byte.
-     *        Otherwise a byte is one bit, and a value above 1 ends the stream with an error.
+     * \param code_rate Cuts d to the fewest columns n with (K - F) / (n Z - F) <= code_rate,
+     * but no fewer than the core of 24 or 12. The default is all 66 or 50. \param filler_bits
+     * F, below K. \param packed Eight bits a byte, the first on top, each frame padded to a
+     * whole byte. Otherwise a byte is one bit, and a value above 1 ends the stream with an
+     * error.
      */
-    static sptr make(int base_graph = 1, int lifting_size = 384, std::optional<double> code_rate = std::nullopt,
-                     int filler_bits = 0, bool packed = false, const std::string& device = "auto");
+    static sptr make(int base_graph = 1,
+                     int lifting_size = 384,
+                     std::optional<double> code_rate = std::nullopt,
+                     int filler_bits = 0,
+                     bool packed = false,
+                     const std::string& device = "auto");
 
     //! The size of a frame in the streams.
     virtual size_t input_bytes() const = 0;

@@ -30,9 +30,14 @@ public:
      *        2^18 samples. It holds back up to 4096 samples.
      * \param dither Adds triangular noise of +-1 step, made from `seed`.
      */
-    static sptr make(const std::string& format = "sc16", std::optional<int> bits = std::nullopt,
-                     double gain = 1.0, const std::string& input_type = "complex", bool agc = false,
-                     bool dither = false, uint64_t seed = 0, const std::string& device = "auto");
+    static sptr make(const std::string& format = "sc16",
+                     std::optional<int> bits = std::nullopt,
+                     double gain = 1.0,
+                     const std::string& input_type = "complex",
+                     bool agc = false,
+                     bool dither = false,
+                     uint64_t seed = 0,
+                     const std::string& device = "auto");
 
     //! Applies from the block's next call.
     virtual void set_gain(double gain) = 0;

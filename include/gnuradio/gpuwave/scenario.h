@@ -52,8 +52,16 @@ struct scenario_key {
     using member_of = std::variant<Types scenario::*...>;
 
     const char* name;
-    member_of<bool, double, uint64_t, std::string, std::optional<int>, std::optional<double>,
-              std::optional<std::string>, std::vector<double>, std::vector<std::string>> member;
+    member_of<bool,
+              double,
+              uint64_t,
+              std::string,
+              std::optional<int>,
+              std::optional<double>,
+              std::optional<std::string>,
+              std::vector<double>,
+              std::vector<std::string>>
+        member;
     const char* help;
     bool is_path = false; //!< Any other list may also be written as one text with commas.
 };

@@ -28,7 +28,8 @@ std::string_view columns(const line& line, size_t first, size_t width)
 std::string upper_case(std::string_view text)
 {
     std::string upper(text);
-    std::transform(upper.begin(), upper.end(), upper.begin(), [](unsigned char c) { return std::toupper(c); });
+    std::transform(upper.begin(), upper.end(), upper.begin(),
+                   [](unsigned char c) { return std::toupper(c); });
     return upper;
 }
 
@@ -38,13 +39,16 @@ std::string label_of(const line& line) { return upper_case(columns(line, label_c
 //! unreliable: some count modulo 1024, and some give the week of transmission.
 gps_time in_week_near(double second_of_week, const gps_time& near)
 {
-    return near + std::remainder(second_of_week - double(near.second_of_week()) - near.fraction, seconds_per_week);
+    return near + std::remainder(second_of_week - double(near.second_of_week()) - near.fraction,
+                                 seconds_per_week);
 }
 
 class navigation_reader
 {
 public:
-    navigation_reader(const std::string& path, navigation_data& data) : d_file(path), d_lines(d_file.lines()), d_data(data) {}
+    navigation_reader(const std::string& path, navigation_data& data)
+        : d_file(path), d_lines(d_file.lines()), d_data(data)
+    {}
 
     void read()
     {
@@ -60,7 +64,8 @@ public:
         if (d_data.records.size() == records_before) {
             return;
         }
-        const gps_time middle = d_data.records[(records_before + d_data.records.size()) / 2].toe;
+        const gps_time middle =
+            d_data.records[(records_before + d_data.records.size()) / 2].toe;
         if (d_has_alpha && d_has_beta) {
             d_data.ionosphere.push_back({middle, d_ionosphere});
         }
@@ -82,8 +87,10 @@ private:
         std::replace(text.begin(), text.end(), 'D', 'E');
         double value = 0;
         const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || !std::isfinite(value)) {
-            throw d_file.error(line, fmt::format("'{}' in columns {} to {} is not a number", written, first + 1, first + width));
+        if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() ||
+            !std::isfinite(value)) {
+            throw d_file.error(line, fmt::format("'{}' in columns {} to {} is not a number",
+                                                 written, first + 1, first + width));
         }
         return value;
     }
@@ -93,7 +100,8 @@ private:
         if (const auto value = optional_number(line, first, width)) {
             return *value;
         }
-        throw d_file.error(line, fmt::format("a number is missing from columns {} to {}", first + 1, first + width));
+        throw d_file.error(line, fmt::format("a number is missing from columns {} to {}",
+                                             first + 1, first + width));
     }
 
     int whole(const line& line, size_t first, size_t width) const
@@ -101,7 +109,10 @@ private:
         return int(std::clamp(number(line, first, width), -1e9, 1e9));
     }
 
-    size_t slot_column(size_t slot) const { return (d_version == 2 ? 3 : 4) + slot * value_width; }
+    size_t slot_column(size_t slot) const
+    {
+        return (d_version == 2 ? 3 : 4) + slot * value_width;
+    }
 
     //! Slots are counted four to a line from `first`, where the epoch takes slot 0.
     double value(size_t first, size_t slot, std::optional<double> if_blank = std::nullopt) const
@@ -112,7 +123,8 @@ private:
         if (line.text.size() > column && line.text.size() < column + value_width && !if_blank) {
             throw d_file.error(line, "the line is cut short");
         }
-        return if_blank ? optional_number(line, column, value_width).value_or(*if_blank) : number(line, column, value_width);
+        return if_blank ? optional_number(line, column, value_width).value_or(*if_blank)
+                        : number(line, column, value_width);
     }
 
     gps_time epoch(const line& line) const
@@ -122,10 +134,12 @@ private:
         if (year < 100) {
             year += year < 80 ? 2000 : 1900;
         }
-        const auto time = from_gps_calendar({year, whole(line, month, 3), whole(line, month + 3, 3), whole(line, month + 6, 3),
-                                             whole(line, month + 9, 3), number(line, month + 12, d_version == 2 ? 5 : 3)});
+        const auto time = from_gps_calendar(
+            {year, whole(line, month, 3), whole(line, month + 3, 3), whole(line, month + 6, 3),
+             whole(line, month + 9, 3), number(line, month + 12, d_version == 2 ? 5 : 3)});
         if (!time) {
-            throw d_file.error(line, fmt::format("'{}' is not a date", columns(line, 3, value_width + 1)));
+            throw d_file.error(
+                line, fmt::format("'{}' is not a date", columns(line, 3, value_width + 1)));
         }
         return *time;
     }
@@ -136,17 +150,20 @@ private:
             ++at;
         }
         if (at == d_lines.size()) {
-            throw d_file.error(fmt::format("is not a RINEX file: no line has {} from column 61", version_label));
+            throw d_file.error(fmt::format("is not a RINEX file: no line has {} from column 61",
+                                           version_label));
         }
         const line& first = d_lines[at];
         d_version = whole(first, 0, 9);
         if (d_version < 2 || d_version > 4) {
-            throw d_file.error(first, fmt::format("RINEX version {} is not read: use 2, 3 or 4", columns(first, 0, 9)));
+            throw d_file.error(first, fmt::format("RINEX version {} is not read: use 2, 3 or 4",
+                                                  columns(first, 0, 9)));
         }
         const std::string type = upper_case(columns(first, 20, 1));
         d_is_gps_file = type == "N";
         if (!d_is_gps_file && type != "G" && type != "H" && type != "E") {
-            throw d_file.error(first, fmt::format("the file holds '{}', not navigation data", columns(first, 20, 20)));
+            throw d_file.error(first, fmt::format("the file holds '{}', not navigation data",
+                                                  columns(first, 20, 20)));
         }
         for (; at < d_lines.size(); ++at) {
             if (label_of(d_lines[at]) == "END OF HEADER") {
@@ -161,18 +178,24 @@ private:
     {
         const std::string label = label_of(line);
         const std::string kind = upper_case(columns(line, 0, 4));
-        const auto term = [&](size_t i) { return number(line, (d_version == 2 ? 2 : 5) + 12 * i, 12); };
+        const auto term = [&](size_t i) {
+            return number(line, (d_version == 2 ? 2 : 5) + 12 * i, 12);
+        };
         klobuchar& model = d_ionosphere;
         if (label == "ION ALPHA" || (label == "IONOSPHERIC CORR" && kind == "GPSA")) {
-            std::tie(model.alpha0, model.alpha1, model.alpha2, model.alpha3) = std::tuple(term(0), term(1), term(2), term(3));
+            std::tie(model.alpha0, model.alpha1, model.alpha2, model.alpha3) =
+                std::tuple(term(0), term(1), term(2), term(3));
             d_has_alpha = true;
         } else if (label == "ION BETA" || (label == "IONOSPHERIC CORR" && kind == "GPSB")) {
-            std::tie(model.beta0, model.beta1, model.beta2, model.beta3) = std::tuple(term(0), term(1), term(2), term(3));
+            std::tie(model.beta0, model.beta1, model.beta2, model.beta3) =
+                std::tuple(term(0), term(1), term(2), term(3));
             d_has_beta = true;
         } else if (label == "DELTA-UTC: A0,A1,T,W") {
-            d_utc = {number(line, 3, 19), number(line, 22, 19), number(line, 41, 9), number(line, 50, 9)};
+            d_utc = {number(line, 3, 19), number(line, 22, 19), number(line, 41, 9),
+                     number(line, 50, 9)};
         } else if (label == "TIME SYSTEM CORR" && kind == "GPUT") {
-            d_utc = {number(line, 5, 17), number(line, 22, 16), number(line, 38, 7), number(line, 45, 5)};
+            d_utc = {number(line, 5, 17), number(line, 22, 16), number(line, 38, 7),
+                     number(line, 45, 5)};
         }
         require_fit(line, lnav::misfit(model));
     }
@@ -189,13 +212,16 @@ private:
         if (label_of(line) == version_label) {
             return true;
         }
-        return d_version == 4 ? line.text[0] == '>' : !columns(line, 0, d_version == 2 ? 2 : 1).empty();
+        return d_version == 4 ? line.text[0] == '>'
+                              : !columns(line, 0, d_version == 2 ? 2 : 1).empty();
     }
 
     void require_lines(size_t first, size_t end, size_t count) const
     {
         if (end - first != count) {
-            throw d_file.error(d_lines[std::min(first, end - 1)], fmt::format("the record has {} lines, but must have {}", end - first, count));
+            throw d_file.error(
+                d_lines[std::min(first, end - 1)],
+                fmt::format("the record has {} lines, but must have {}", end - first, count));
         }
     }
 
@@ -207,8 +233,11 @@ private:
             read_labelled_entry(first, end);
         } else if (d_version == 2 ? d_is_gps_file : system == 'G') {
             read_record(first, end);
-        } else if (d_version == 3 && std::string_view("RECJIS").find(system) == std::string_view::npos) {
-            throw d_file.error(head, fmt::format("a record must begin with a satellite, not '{}'", columns(head, 0, 3)));
+        } else if (d_version == 3 &&
+                   std::string_view("RECJIS").find(system) == std::string_view::npos) {
+            throw d_file.error(head,
+                               fmt::format("a record must begin with a satellite, not '{}'",
+                                           columns(head, 0, 3)));
         }
         return end;
     }
@@ -218,7 +247,8 @@ private:
         if (d_lines[head].text[0] != '>') {
             throw d_file.error(d_lines[head], "a record must begin with '>'");
         }
-        if (upper_case(columns(d_lines[head], 6, 1)) != "G" || upper_case(columns(d_lines[head], 10, 4)) != "LNAV") {
+        if (upper_case(columns(d_lines[head], 6, 1)) != "G" ||
+            upper_case(columns(d_lines[head], 10, 4)) != "LNAV") {
             return;
         }
         const std::string kind = upper_case(columns(d_lines[head], 2, 3));
@@ -228,14 +258,17 @@ private:
         } else if (kind == "ION") {
             require_lines(first, end, 3);
             const auto term = [&](size_t i) { return value(first, i + 1); };
-            const klobuchar model{term(0), term(1), term(2), term(3), term(4), term(5), term(6), term(7)};
+            const klobuchar model{term(0), term(1), term(2), term(3),
+                                  term(4), term(5), term(6), term(7)};
             require_fit(d_lines[first], lnav::misfit(model));
             d_data.ionosphere.push_back({epoch(d_lines[first]), model});
         } else if (kind == "STO") {
             require_lines(first, end, 2);
             const gps_time time = epoch(d_lines[first]);
             if (upper_case(columns(d_lines[first], 24, 4)) == "GPUT") {
-                d_data.utc.push_back({time, {value(first, 5), value(first, 6), double(time.second_of_week()), double(time.week())}});
+                d_data.utc.push_back({time,
+                                      {value(first, 5), value(first, 6),
+                                       double(time.second_of_week()), double(time.week())}});
             }
         }
     }
@@ -247,7 +280,8 @@ private:
         ephemeris record;
         record.prn = whole(head, d_version == 2 ? 0 : 1, 2);
         if (record.prn < 1) {
-            throw d_file.error(head, fmt::format("'{}' is not a satellite", columns(head, 0, 3)));
+            throw d_file.error(head,
+                               fmt::format("'{}' is not a satellite", columns(head, 0, 3)));
         }
         if (record.prn > gps_satellites) {
             return; // Test satellites, whose data the legacy almanac has no page for.
@@ -256,8 +290,9 @@ private:
 
         using e = ephemeris;
         constexpr std::array<double e::*, 21> required{
-            nullptr, &e::af0, &e::af1, &e::af2, &e::iode, &e::crs, &e::delta_n, &e::m0, &e::cuc, &e::e, &e::cus, &e::sqrt_a,
-            nullptr, &e::cic, &e::omega0, &e::cis, &e::i0, &e::crc, &e::omega, &e::omega_dot, &e::i_dot};
+            nullptr,    &e::af0, &e::af1, &e::af2, &e::iode,   &e::crs,       &e::delta_n,
+            &e::m0,     &e::cuc, &e::e,   &e::cus, &e::sqrt_a, nullptr,       &e::cic,
+            &e::omega0, &e::cis, &e::i0,  &e::crc, &e::omega,  &e::omega_dot, &e::i_dot};
         for (size_t slot = 0; slot < required.size(); ++slot) {
             if (required.at(slot) != nullptr) {
                 record.*required.at(slot) = value(first, slot);
@@ -294,6 +329,9 @@ private:
 
 } // namespace
 
-void read_rinex_navigation(const std::string& path, navigation_data& data) { navigation_reader(path, data).read(); }
+void read_rinex_navigation(const std::string& path, navigation_data& data)
+{
+    navigation_reader(path, data).read();
+}
 
 } // namespace gr::gpuwave::gnss

@@ -4,6 +4,7 @@
 #include <archive.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
@@ -18,11 +19,14 @@ constexpr size_t block_bytes = 65536;
 
 text_file::text_file(std::string path) : d_path(std::move(path))
 {
-    const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
+    const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(),
+                                                                        archive_read_free);
     const auto unreadable = [&] {
         const int code = archive_errno(reader.get());
-        const char* cause = code > 0 && code != EILSEQ ? std::strerror(code) : archive_error_string(reader.get());
-        return error(fmt::format("cannot be read: {}", cause != nullptr ? cause : "it is damaged"));
+        const char* cause = code > 0 && code != EILSEQ ? std::strerror(code)
+                                                       : archive_error_string(reader.get());
+        return error(
+            fmt::format("cannot be read: {}", cause != nullptr ? cause : "it is damaged"));
     };
     archive_read_support_filter_gzip(reader.get());
     archive_read_support_filter_compress(reader.get());
@@ -36,11 +40,13 @@ text_file::text_file(std::string path) : d_path(std::move(path))
         throw unreadable();
     }
     archive_entry* entry = nullptr;
-    if (const int status = archive_read_next_header(reader.get(), &entry); status != ARCHIVE_OK) {
+    if (const int status = archive_read_next_header(reader.get(), &entry);
+        status != ARCHIVE_OK) {
         throw status == ARCHIVE_EOF ? error("is empty") : unreadable();
     }
     std::array<char, block_bytes> block{};
-    while (const la_ssize_t size = archive_read_data(reader.get(), block.data(), block.size())) {
+    while (const la_ssize_t size =
+               archive_read_data(reader.get(), block.data(), block.size())) {
         if (size < 0) {
             throw unreadable();
         }
@@ -57,7 +63,8 @@ text_file::text_file(std::string path) : d_path(std::move(path))
     for (size_t number = 1; !rest.empty(); ++number) {
         const std::string_view whole = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(whole.size() + 1, rest.size()));
-        if (const size_t last = whole.find_last_not_of(" \t\r"); last != std::string_view::npos) {
+        if (const size_t last = whole.find_last_not_of(" \t\r");
+            last != std::string_view::npos) {
             d_lines.push_back({number, whole.substr(0, last + 1)});
         }
     }
@@ -70,7 +77,12 @@ std::invalid_argument text_file::error(const std::string& cause) const
 
 std::invalid_argument text_file::error(const line& line, const std::string& cause) const
 {
-    return std::invalid_argument(fmt::format("{}:{}: {}", d_path, line.number, cause));
+    // A cause may quote a damaged line, whose bytes need not be text.
+    std::string printable = cause;
+    std::replace_if(
+        printable.begin(), printable.end(), [](unsigned char c) { return c < ' ' || c > '~'; },
+        '?');
+    return std::invalid_argument(fmt::format("{}:{}: {}", d_path, line.number, printable));
 }
 
 } // namespace gr::gpuwave::gnss

@@ -75,11 +75,14 @@ std::optional<std::string> first_misfit(const layout<Values>& layout, const Valu
     for (const field<Values>& field : layout) {
         const double range = std::ldexp(1, field.high.count + field.low.count);
         // Two turns either way admit every convention for an angle.
-        const double lowest = field.coding == coding::natural ? 0 : field.coding == coding::cyclic ? -2 * range : -range / 2;
+        const double lowest = field.coding == coding::natural  ? 0
+                              : field.coding == coding::cyclic ? -2 * range
+                                                               : -range / 2;
         const double highest = field.coding == coding::cyclic ? 2 * range : lowest + range - 1;
         if (!(field.steps(values) >= lowest && field.steps(values) <= highest)) {
-            return fmt::format("{} is {:g}, but the message holds only {:g} to {:g}", field.name, values.*field.value,
-                               lowest * field.scale, highest * field.scale);
+            return fmt::format("{} is {:g}, but the message holds only {:g} to {:g}",
+                               field.name, values.*field.value, lowest * field.scale,
+                               highest * field.scale);
         }
     }
     return std::nullopt;

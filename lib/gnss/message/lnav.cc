@@ -87,8 +87,9 @@ const layout<utc_offset> utc_layout{
 };
 
 // Table 20-V. An ID up to 32 is that satellite's almanac.
-constexpr std::array<int, pages> subframe4_ids{57, 25, 26, 27, 28, 57, 29, 30, 31, 32, 57, 62, 52,
-                                               53, 54, 57, 55, 56, 58, 59, 57, 60, 61, 62, 63};
+constexpr std::array<int, pages> subframe4_ids{57, 25, 26, 27, 28, 57, 29, 30, 31,
+                                               32, 57, 62, 52, 53, 54, 57, 55, 56,
+                                               58, 59, 57, 60, 61, 62, 63};
 constexpr int health_page_id = 51;
 constexpr int text_page_id = 55;
 constexpr int ionosphere_page_id = 56;
@@ -97,7 +98,8 @@ constexpr int configuration_page_id = 63;
 //! 20.3.3.3.1.3.
 int accuracy_index(double metres)
 {
-    constexpr std::array limits{2.4, 3.4, 4.85, 6.85, 9.65, 13.65, 24., 48., 96., 192., 384., 768., 1536., 3072., 6144.};
+    constexpr std::array limits{2.4, 3.4,  4.85, 6.85, 9.65,  13.65, 24.,  48.,
+                                96., 192., 384., 768., 1536., 3072., 6144.};
     return int(std::lower_bound(limits.begin(), limits.end(), metres) - limits.begin());
 }
 
@@ -129,7 +131,8 @@ void put_record(bits& page, int number, const ephemeris& record, const gps_time&
 //! Near noon of the day on which the 25 pages began, so that they all agree.
 gps_time almanac_epoch(const gps_time& now)
 {
-    const int64_t first_page_s = floor_to(now.second_of_week(), int64_t{pages} * subframes_per_frame * subframe_s);
+    const int64_t first_page_s =
+        floor_to(now.second_of_week(), int64_t{pages} * subframes_per_frame * subframe_s);
     const int64_t noon_s = floor_to(first_page_s, seconds_per_day) + seconds_per_day / 2;
     return {now.week() * seconds_per_week + floor_to(noon_s, almanac_step_s)};
 }
@@ -153,7 +156,7 @@ void put_ionosphere_and_utc(bits& page, const broadcast& data, const gps_time& n
     pack(page, utc_layout, data.utc());
     // Like the real system, announce a leap second months ahead, and else repeat the last one.
     const leap_second leap = last_leap_second(now + 150 * seconds_per_day);
-    const gps_time last_day = leap.from + -seconds_per_day / 2;
+    const gps_time last_day = leap.from + -0.5 * seconds_per_day;
     put(page, {241, 8}, last_leap_second(now).gps_minus_utc_s);
     put(page, {249, 8}, last_day.week());
     put(page, {257, 8}, last_day.second_of_week() / seconds_per_day + 1);
@@ -170,11 +173,14 @@ void put_page(bits& page, int id, const broadcast& data, const gps_time& now)
         }
         return values;
     };
-    const auto health_of = [](const std::optional<ephemeris>& record) { return record ? int(record->health) : 63; };
+    const auto health_of = [](const std::optional<ephemeris>& record) {
+        return record ? int(record->health) : 63;
+    };
 
     put(page, {61, 2}, 1);
     put(page, {63, 6}, id);
-    if (const auto record = id <= gps_satellites ? data.almanac_source(id, epoch) : std::nullopt) {
+    if (const auto record =
+            id <= gps_satellites ? data.almanac_source(id, epoch) : std::nullopt) {
         put_almanac(page, *record, epoch);
     } else if (id == health_page_id) {
         put(page, {69, 8}, epoch.second_of_week() / almanac_step_s);
@@ -182,15 +188,17 @@ void put_page(bits& page, int id, const broadcast& data, const gps_time& now)
         put_each(page, 91, 6, for_satellites(1, 24, health_of));
     } else if (id == configuration_page_id) {
         // Anti-spoofing on, and the signals of block IIA and IIR.
-        put_each(page, 69, 4, for_satellites(1, gps_satellites, [](const auto& record) { return record ? 0b1001 : 0; }));
+        put_each(page, 69, 4, for_satellites(1, gps_satellites, [](const auto& record) {
+                     return record ? 0b1001 : 0;
+                 }));
         put_each(page, 229, 6, for_satellites(25, gps_satellites, health_of));
     } else if (id == ionosphere_page_id) {
         put_ionosphere_and_utc(page, data, now);
     } else if (id == text_page_id) {
         put_each(page, 69, 8, std::vector<int>(22, ' '));
     } else {
-        // Alternating ones and zeros (20.3.3.5.1.2). For the correction table, their first two say
-        // that there is none.
+        // Alternating ones and zeros (20.3.3.5.1.2). For the correction table, their first two
+        // say that there is none.
         put_each(page, 69, 2, std::vector<int>(91, 0b10));
         put(page, {63, 6}, id <= gps_satellites ? 0 : id);
     }
@@ -201,7 +209,8 @@ void put_page(bits& page, int id, const broadcast& data, const gps_time& now)
 bits with_parity(bits source)
 {
     // Table 20-XIV, over D29*, D30* and d1 to d24.
-    constexpr std::array<uint32_t, 6> checks{0x2ec7cd2, 0x1763e69, 0x2bb1f34, 0x15d8f9a, 0x1aec7cd, 0x22dea27};
+    constexpr std::array<uint32_t, 6> checks{0x2ec7cd2, 0x1763e69, 0x2bb1f34,
+                                             0x15d8f9a, 0x1aec7cd, 0x22dea27};
     uint32_t last_two = 0;
     for (int first = 1; first < subframe_bits; first += word_bits) {
         uint32_t data = 0;
@@ -271,7 +280,8 @@ std::optional<std::string> misfit(const ephemeris& record)
 {
     constexpr double lowest_sqrt_a = 2530; // Table 20-III
     if (record.sqrt_a < lowest_sqrt_a) {
-        return fmt::format("sqrt(A) is {:g}, but an orbit needs at least {:g}", record.sqrt_a, lowest_sqrt_a);
+        return fmt::format("sqrt(A) is {:g}, but an orbit needs at least {:g}", record.sqrt_a,
+                           lowest_sqrt_a);
     }
     for (const auto& layout : record_layouts) {
         if (auto cause = first_misfit(layout, record)) {
@@ -281,6 +291,9 @@ std::optional<std::string> misfit(const ephemeris& record)
     return std::nullopt;
 }
 
-std::optional<std::string> misfit(const klobuchar& model) { return first_misfit(ionosphere_layout, model); }
+std::optional<std::string> misfit(const klobuchar& model)
+{
+    return first_misfit(ionosphere_layout, model);
+}
 
 } // namespace gr::gpuwave::gnss::lnav

@@ -13,7 +13,8 @@ constexpr int subframe_s = 6;
 //! Subframe `index` since the start of GPS time, as it goes on air.
 bits subframe(const broadcast& data, int prn, int64_t index);
 
-//! Fills in the parity bits and the two that zero it in words 2 and 10, and inverts as 20.3.5 says.
+//! Fills in the parity bits and the two that zero it in words 2 and 10, and inverts as 20.3.5
+//! says.
 bits with_parity(bits source);
 
 ephemeris as_broadcast(ephemeris record);

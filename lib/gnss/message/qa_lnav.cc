@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "gnss/scenario/setup.h"
 #include "gnss/message/lnav.h"
+#include "gnss/scenario/setup.h"
 #include "testing/harness.h"
 
 using namespace gr::gpuwave;
@@ -29,12 +29,17 @@ int64_t natural(const bits& page, int first, int count)
     return value;
 }
 
-int64_t signed_value(const bits& page, int first, int count) { return natural(page, first, count) - (int64_t{page.at(first - 1)} << count); }
+int64_t signed_value(const bits& page, int first, int count)
+{
+    return natural(page, first, count) - (int64_t{page.at(first - 1)} << count);
+}
 
 //! Figure 20-1, sheet 4, decoded apart from the encoder's table.
 ephemeris decoded_almanac(const bits& page, int64_t week)
 {
-    const auto angle = [&](int first, int count, double scale) { return double(signed_value(page, first, count)) * scale * semicircle_rad; };
+    const auto angle = [&](int first, int count, double scale) {
+        return double(signed_value(page, first, count)) * scale * semicircle_rad;
+    };
     ephemeris almanac;
     almanac.toe = almanac.toc = {week * seconds_per_week + 4096 * natural(page, 91, 8)};
     almanac.e = double(natural(page, 69, 16)) * 0x1p-21;
@@ -51,7 +56,8 @@ ephemeris decoded_almanac(const bits& page, int64_t week)
 
 void assert_close(const ephemeris& a, const ephemeris& b, const gps_time& time, double metres)
 {
-    CPPUNIT_ASSERT_LESS(metres, (state_at(a, time).position - state_at(b, time).position).length());
+    CPPUNIT_ASSERT_LESS(metres,
+                        (state_at(a, time).position - state_at(b, time).position).length());
     CPPUNIT_ASSERT_DOUBLES_EQUAL(state_at(a, time).clock_s, state_at(b, time).clock_s, 3e-6);
 }
 
@@ -64,7 +70,8 @@ GPUWAVE_TEST(gnss, a_superframe_carries_every_almanac_the_ionosphere_and_utc)
     scenario scenario;
     scenario.start = "2024-05-01T12:00:00Z";
     const sky sky(setup(scenario).sky);
-    const int64_t first = floor_to(sky.start().second_of_week(), 750) / 6 + sky.start().week() * seconds_per_week / 6;
+    const int64_t first = floor_to(sky.start().second_of_week(), 750) / 6 +
+                          sky.start().week() * seconds_per_week / 6;
     std::map<int, bits> pages;
     for (int64_t index = first; index < first + 125; ++index) {
         const bits air = lnav::subframe(sky, 9, index);
@@ -76,7 +83,8 @@ GPUWAVE_TEST(gnss, a_superframe_carries_every_almanac_the_ionosphere_and_utc)
         }
     }
     for (int prn = 1; prn <= gps_satellites; ++prn) {
-        assert_close(decoded_almanac(pages.at(prn), sky.start().week()), sky.record_sent(prn, sky.start()), sky.start(), 200);
+        assert_close(decoded_almanac(pages.at(prn), sky.start().week()),
+                     sky.record_sent(prn, sky.start()), sky.start(), 200);
     }
     CPPUNIT_ASSERT_EQUAL(natural(pages.at(1), 91, 8), natural(pages.at(51), 69, 8));
     CPPUNIT_ASSERT_EQUAL(sky.start().week() % 256, natural(pages.at(51), 77, 8));
@@ -95,17 +103,25 @@ GPUWAVE_TEST(gnss_vectors, lnav_matches_frames_from_the_sky)
     scenario.nav = {reference_file("vectors/broadcast/gps_lnav.rnx")};
     scenario.start = "2025-08-21T07:00:00 GPST";
     const sky sky(setup(scenario).sky);
-    // What no record holds: the TLM message, flags, reserved bits, AODO, and the pages' contents.
+    // What no record holds: the TLM message, flags, reserved bits, AODO, and the pages'
+    // contents.
     const std::map<int64_t, std::vector<std::pair<int, int>>> free_bits{
-        {1, {{92, 114}, {121, 144}, {151, 174}, {181, 196}}}, {2, {{287, 292}}}, {3, {}}, {4, {{61, 292}}}, {5, {{61, 292}}}};
+        {1, {{92, 114}, {121, 144}, {151, 174}, {181, 196}}},
+        {2, {{287, 292}}},
+        {3, {}},
+        {4, {{61, 292}}},
+        {5, {{61, 292}}}};
 
-    const std::vector<csv_row> rows = read_csv(reference_file("vectors/broadcast/gps_lnav.csv"));
+    const std::vector<csv_row> rows =
+        read_csv(reference_file("vectors/broadcast/gps_lnav.csv"));
     CPPUNIT_ASSERT_EQUAL(size_t{375}, rows.size());
     int almanacs = 0;
     for (const csv_row& row : rows) {
-        const gps_time time{std::stoll(row.at("gps_week")) * seconds_per_week + std::stoll(row.at("gps_tow_s"))};
+        const gps_time time{std::stoll(row.at("gps_week")) * seconds_per_week +
+                            std::stoll(row.at("gps_tow_s"))};
         const bits real = unpacked(from_hex(row.at("bits_hex")), 300);
-        const bits ours = source_bits(lnav::subframe(sky, std::stoi(row.at("sat").substr(1)), time.seconds / 6));
+        const bits ours = source_bits(
+            lnav::subframe(sky, std::stoi(row.at("sat").substr(1)), time.seconds / 6));
         const int64_t number = natural(real, 50, 3);
         auto ranges = free_bits.at(number);
         ranges.insert(ranges.end(), {{9, 24}, {48, 49}});
@@ -113,16 +129,20 @@ GPUWAVE_TEST(gnss_vectors, lnav_matches_frames_from_the_sky)
         for (const auto& [first, last] : ranges) {
             std::copy(&real[first - 1], &real[last], &completed[first - 1]);
         }
-        CPPUNIT_ASSERT_MESSAGE(row.at("gps_tow_s"), lnav::with_parity(completed) == unpacked(from_hex(row.at("air_hex")), 300));
+        CPPUNIT_ASSERT_MESSAGE(row.at("gps_tow_s"),
+                               lnav::with_parity(completed) ==
+                                   unpacked(from_hex(row.at("air_hex")), 300));
         if (number <= 3 || page_id(ours) == 0) {
             continue;
         }
         CPPUNIT_ASSERT_EQUAL(page_id(real), page_id(ours));
         if (page_id(ours) <= gps_satellites) {
-            assert_close(decoded_almanac(ours, time.week()), decoded_almanac(real, time.week()), time, 5000);
+            assert_close(decoded_almanac(ours, time.week()), decoded_almanac(real, time.week()),
+                         time, 5000);
             ++almanacs;
         } else if (page_id(ours) == 56) {
-            CPPUNIT_ASSERT_EQUAL(natural(real, 241, 24), natural(ours, 241, 24)); // The leap second, its week and day.
+            CPPUNIT_ASSERT_EQUAL(natural(real, 241, 24),
+                                 natural(ours, 241, 24)); // The leap second, its week and day.
             CPPUNIT_ASSERT_EQUAL(natural(real, 271, 8), natural(ours, 271, 8));
         }
     }

@@ -22,10 +22,14 @@ struct klobuchar {
 };
 
 //! Those of 2004-01-01, which RTKLIB and gnss-sdr assume until they have decoded others.
-constexpr klobuchar default_klobuchar{1.118e-8, -7.451e-9, -5.961e-8, 1.192e-7, 1.167e5, -2.294e5, -1.311e5, 1.049e6};
+constexpr klobuchar default_klobuchar{1.118e-8, -7.451e-9, -5.961e-8, 1.192e-7,
+                                      1.167e5,  -2.294e5,  -1.311e5,  1.049e6};
 
 //! The code delay on L1. It fades between heights of 100 and 1000 km.
-double ionosphere_m(const klobuchar& model, const site& receiver, const direction& satellite, const gps_time& time);
+double ionosphere_m(const klobuchar& model,
+                    const site& receiver,
+                    const direction& satellite,
+                    const gps_time& time);
 
 //! Saastamoinen's model in the standard atmosphere at 70% humidity. It is 0 above 44 km.
 double troposphere_m(const site& receiver, double elevation_rad);

@@ -55,7 +55,10 @@ struct ephemeris {
     double l2p_flag = 0;
     double fit_hours = 4;
 
-    double mean_motion() const { return std::sqrt(earth_gravity_m3_s2) / (sqrt_a * sqrt_a * sqrt_a) + delta_n; }
+    double mean_motion() const
+    {
+        return std::sqrt(earth_gravity_m3_s2) / (sqrt_a * sqrt_a * sqrt_a) + delta_n;
+    }
 };
 
 struct satellite_state {

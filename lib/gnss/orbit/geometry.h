@@ -15,8 +15,14 @@ struct vector3 {
     double y = 0;
     double z = 0;
 
-    vector3 operator+(const vector3& other) const { return {x + other.x, y + other.y, z + other.z}; }
-    vector3 operator-(const vector3& other) const { return {x - other.x, y - other.y, z - other.z}; }
+    vector3 operator+(const vector3& other) const
+    {
+        return {x + other.x, y + other.y, z + other.z};
+    }
+    vector3 operator-(const vector3& other) const
+    {
+        return {x - other.x, y - other.y, z - other.z};
+    }
     vector3 operator*(double factor) const { return {x * factor, y * factor, z * factor}; }
     double dot(const vector3& other) const { return x * other.x + y * other.y + z * other.z; }
     double length() const { return std::sqrt(dot(*this)); }

@@ -7,8 +7,8 @@ namespace {
 constexpr int planes = 6;
 constexpr int64_t record_interval_s = 7200;
 
-//! The orbit at the start of GPS time. Its small terms are typical values that differ by PRN, so
-//! that a receiver which ignores one shows an error.
+//! The orbit at the start of GPS time. Its small terms are typical values that differ by PRN,
+//! so that a receiver which ignores one shows an error.
 ephemeris first_record(int prn)
 {
     const int plane = (prn - 1) % planes;
@@ -46,7 +46,8 @@ public:
 
     std::optional<ephemeris> nearest(int prn, const gps_time& time) const override
     {
-        return record_for(prn, {floor_to(time.seconds + record_interval_s / 2, record_interval_s)});
+        return record_for(prn,
+                          {floor_to(time.seconds + record_interval_s / 2, record_interval_s)});
     }
 
 private:
@@ -54,13 +55,17 @@ private:
     {
         ephemeris record = moved_to(first_record(prn), toe);
         // IS-GPS-200 20.3.4.4: no IODC again within seven days, and no IODE from 240 up.
-        record.iode = record.iodc = double(floor_mod(toe.seconds / record_interval_s + prn, 240));
+        record.iode = record.iodc =
+            double(floor_mod(toe.seconds / record_interval_s + prn, 240));
         return record;
     }
 };
 
 } // namespace
 
-std::unique_ptr<constellation> make_nominal_constellation() { return std::make_unique<nominal_constellation>(); }
+std::unique_ptr<constellation> make_nominal_constellation()
+{
+    return std::make_unique<nominal_constellation>();
+}
 
 } // namespace gr::gpuwave::gnss

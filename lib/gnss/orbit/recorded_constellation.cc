@@ -13,16 +13,23 @@ constexpr int64_t logging_delay_s = 600;
 
 gps_time frame_of(const gps_time& time) { return {floor_to(time.seconds, frame_s)}; }
 
-gps_time fit_begin(const ephemeris& record) { return frame_of(record.toe + -1800 * record.fit_hours); }
+gps_time fit_begin(const ephemeris& record)
+{
+    return frame_of(record.toe + -1800 * record.fit_hours);
+}
 
 //! With a frame to spare, so that the interval's last instant can still be interpolated.
-gps_time fit_end(const ephemeris& record) { return frame_of(record.toe + 1800 * record.fit_hours) + 2 * frame_s; }
+gps_time fit_end(const ephemeris& record)
+{
+    return frame_of(record.toe + 1800 * record.fit_hours) + 2 * frame_s;
+}
 
 //! Two hours before toe, unless the file shows that it came later, as a fresh upload does.
 gps_time cutover(const ephemeris& record)
 {
     const gps_time usual = frame_of(record.toe + (frame_s - 1 - usual_lead_s));
-    const bool came_later = record.first_sent && usual + logging_delay_s < *record.first_sent && *record.first_sent < record.toe;
+    const bool came_later = record.first_sent && usual + logging_delay_s < *record.first_sent &&
+                            *record.first_sent < record.toe;
     return came_later ? frame_of(*record.first_sent) : usual;
 }
 
@@ -33,7 +40,8 @@ std::vector<record_on_air> schedule_of(const std::map<int64_t, ephemeris>& by_to
     for (const auto& [toe, record] : by_toe) {
         wanted.push_back({record, cutover(record), fit_end(record), std::nullopt});
     }
-    std::stable_sort(wanted.begin(), wanted.end(), [](const auto& a, const auto& b) { return a.since < b.since; });
+    std::stable_sort(wanted.begin(), wanted.end(),
+                     [](const auto& a, const auto& b) { return a.since < b.since; });
 
     std::vector<record_on_air> schedule;
     for (record_on_air& next : wanted) {
@@ -71,16 +79,20 @@ recorded_constellation::recorded_constellation(const std::vector<ephemeris>& rec
 std::optional<record_on_air> recorded_constellation::on_air(int prn, const gps_time& time) const
 {
     const auto& schedule = d_schedules.at(prn);
-    const auto found = std::partition_point(schedule.begin(), schedule.end(), [&](const auto& slot) { return !(time < slot.until); });
-    return found != schedule.end() && !(time < found->since) ? std::optional(*found) : std::nullopt;
+    const auto found =
+        std::partition_point(schedule.begin(), schedule.end(),
+                             [&](const auto& slot) { return !(time < slot.until); });
+    return found != schedule.end() && !(time < found->since) ? std::optional(*found)
+                                                             : std::nullopt;
 }
 
 std::optional<ephemeris> recorded_constellation::nearest(int prn, const gps_time& time) const
 {
     const auto& schedule = d_schedules.at(prn);
-    const auto found = std::min_element(schedule.begin(), schedule.end(), [&](const auto& a, const auto& b) {
-        return std::abs(a.record.toe - time) < std::abs(b.record.toe - time);
-    });
+    const auto found =
+        std::min_element(schedule.begin(), schedule.end(), [&](const auto& a, const auto& b) {
+            return std::abs(a.record.toe - time) < std::abs(b.record.toe - time);
+        });
     return found != schedule.end() ? std::optional(found->record) : std::nullopt;
 }
 
@@ -92,7 +104,8 @@ std::vector<time_span> recorded_constellation::coverage() const
             slots.push_back({slot.since, slot.until});
         }
     }
-    std::sort(slots.begin(), slots.end(), [](const auto& a, const auto& b) { return a.begin < b.begin; });
+    std::sort(slots.begin(), slots.end(),
+              [](const auto& a, const auto& b) { return a.begin < b.begin; });
     std::vector<time_span> spans;
     for (const time_span& slot : slots) {
         if (spans.empty() || spans.back().end < slot.begin) {
@@ -121,7 +134,9 @@ gps_time recorded_constellation::first_useful_time() const
         }
         most = std::max(most, count);
     }
-    return {std::find_if(satellites_at.begin(), satellites_at.end(), [&](const auto& at) { return 2 * at.second >= most; })->first};
+    return {std::find_if(satellites_at.begin(), satellites_at.end(), [&](const auto& at) {
+                return 2 * at.second >= most;
+            })->first};
 }
 
 } // namespace gr::gpuwave::gnss

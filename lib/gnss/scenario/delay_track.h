@@ -11,17 +11,21 @@ namespace gr::gpuwave::gnss {
 double longest_knot_spacing_s(const trajectory& receiver);
 
 /*!
- * One satellite's delay as a cubic through the full model at evenly spaced knots. Results depend
- * on the interval alone, and not on which were asked for before.
+ * One satellite's delay as a cubic through the full model at evenly spaced knots. Results
+ * depend on the interval alone, and not on which were asked for before.
  */
 class delay_track
 {
 public:
-    delay_track(std::shared_ptr<const sky> sky, int prn, double knot_spacing_s, double mask_rad);
+    delay_track(std::shared_ptr<const sky> sky,
+                int prn,
+                double knot_spacing_s,
+                double mask_rad);
 
     int prn() const { return d_prn; }
 
-    //! Moves to the time from knot `interval` to the next. False if the satellite is not in view.
+    //! Moves to the time from knot `interval` to the next. False if the satellite is not in
+    //! view.
     bool seek(int64_t interval);
 
     //! After a successful seek(). `x` runs from 0 to 1 across the interval.

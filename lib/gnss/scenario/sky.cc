@@ -18,14 +18,16 @@ satellite_state true_state(const record_on_air& slot, double weight, const gps_t
         return state;
     }
     const satellite_state before = state_at(*slot.previous, time);
-    return {before.position + (state.position - before.position) * weight, before.clock_s + (state.clock_s - before.clock_s) * weight};
+    return {before.position + (state.position - before.position) * weight,
+            before.clock_s + (state.clock_s - before.clock_s) * weight};
 }
 
 //! Into the Earth-fixed frame of `elapsed_s` later.
 vector3 left_behind(const vector3& position, double elapsed_s)
 {
     const double angle = earth_rotation_rad_s * elapsed_s;
-    return {position.x * std::cos(angle) + position.y * std::sin(angle), position.y * std::cos(angle) - position.x * std::sin(angle), position.z};
+    return {position.x * std::cos(angle) + position.y * std::sin(angle),
+            position.y * std::cos(angle) - position.x * std::sin(angle), position.z};
 }
 
 } // namespace
@@ -48,7 +50,8 @@ ephemeris sky::as_sent(ephemeris record) const
 const std::optional<record_on_air>& sky::on_air(int prn, const gps_time& time) const
 {
     // A handover before any receiver could have decoded the old record counts as long past.
-    // Otherwise a run from a round hour would open with a minute of orbits that match no message.
+    // Otherwise a run from a round hour would open with a minute of orbits that match no
+    // message.
     const gps_time settled = start() + frame_s;
     const gps_time asked = std::max(time, settled);
     std::optional<record_on_air>& slot = d_last_on_air.at(prn);
@@ -58,7 +61,9 @@ const std::optional<record_on_air>& sky::on_air(int prn, const gps_time& time) c
     slot = d_settings.constellation->on_air(prn, asked);
     if (slot) {
         slot->record = as_sent(slot->record);
-        slot->previous = slot->previous && settled < slot->since ? std::optional(as_sent(*slot->previous)) : std::nullopt;
+        slot->previous = slot->previous && settled < slot->since
+                             ? std::optional(as_sent(*slot->previous))
+                             : std::nullopt;
     }
     return slot;
 }
@@ -88,7 +93,8 @@ std::optional<observation> sky::observe(int prn, double t_s) const
         seen.delay.common_m += troposphere_m(antenna, seen.direction.elevation_rad);
     }
     if (d_settings.ionosphere) {
-        seen.delay.ionosphere_m = ionosphere_m(*d_settings.ionosphere, antenna, seen.direction, now);
+        seen.delay.ionosphere_m =
+            ionosphere_m(*d_settings.ionosphere, antenna, seen.direction, now);
     }
     const double tgd_before = slot->previous ? slot->previous->tgd : 0;
     seen.delay.tgd_m = speed_of_light * (tgd_before + (slot->record.tgd - tgd_before) * weight);

@@ -14,7 +14,10 @@ struct path_delay {
     double ionosphere_m = 0; //!< On L1.
     double tgd_m = 0;
 
-    double code_m(const signal& signal) const { return common_m + ionosphere_on(signal) + signal.tgd_factor * tgd_m; }
+    double code_m(const signal& signal) const
+    {
+        return common_m + ionosphere_on(signal) + signal.tgd_factor * tgd_m;
+    }
     double carrier_m(const signal& signal) const { return common_m - ionosphere_on(signal); }
 
 private:
@@ -54,7 +57,10 @@ public:
 
     ephemeris record_sent(int prn, const gps_time& frame) const override;
     std::optional<ephemeris> almanac_source(int prn, const gps_time& time) const override;
-    klobuchar ionosphere() const override { return d_settings.ionosphere.value_or(klobuchar{}); }
+    klobuchar ionosphere() const override
+    {
+        return d_settings.ionosphere.value_or(klobuchar{});
+    }
     utc_offset utc() const override { return d_settings.utc; }
 
 private:

@@ -19,14 +19,19 @@ constexpr size_t largest_file_bytes = size_t{1} << 20;
 class value_reader
 {
 public:
-    value_reader(const scenario_key& key, std::filesystem::path folder) : d_key(key), d_folder(std::move(folder)) {}
+    value_reader(const scenario_key& key, std::filesystem::path folder)
+        : d_key(key), d_folder(std::move(folder))
+    {}
 
     template <typename T>
     void read(const toml::node& node, T& value) const
     {
         constexpr bool is_switch = std::is_same_v<T, bool>;
-        const std::optional<T> found = node.is_boolean() == is_switch ? node.value<T>() : std::nullopt;
-        require(found.has_value(), is_switch ? "true or false" : std::is_integral_v<T> ? "a whole number in range" : "a number");
+        const std::optional<T> found =
+            node.is_boolean() == is_switch ? node.value<T>() : std::nullopt;
+        require(found.has_value(), is_switch               ? "true or false"
+                                   : std::is_integral_v<T> ? "a whole number in range"
+                                                           : "a number");
         value = *found;
     }
 
@@ -85,7 +90,8 @@ scenario scenario::load(const std::string& path)
     const size_t size = std::filesystem::file_size(path, failure);
     if (failure || size > largest_file_bytes) {
         throw std::invalid_argument(
-            fmt::format("{}: cannot be read: {}", path, failure ? failure.message() : "a scenario is at most 1 MiB"));
+            fmt::format("{}: cannot be read: {}", path,
+                        failure ? failure.message() : "a scenario is at most 1 MiB"));
     }
     scenario loaded;
     size_t line = 0;
@@ -94,16 +100,19 @@ scenario scenario::load(const std::string& path)
             line = node.source().begin.line;
             if (name.str() == "version") {
                 if (node.value_exact<int64_t>() != format_version) {
-                    throw std::invalid_argument(fmt::format("this release reads only version = {}", format_version));
+                    throw std::invalid_argument(
+                        fmt::format("this release reads only version = {}", format_version));
                 }
                 continue;
             }
             const scenario_key& key = scenario_key_named(std::string(name.str()));
             const value_reader reader(key, std::filesystem::path(path).parent_path());
-            std::visit([&, &value = node](auto member) { reader.read(value, loaded.*member); }, key.member);
+            std::visit([&, &value = node](auto member) { reader.read(value, loaded.*member); },
+                       key.member);
         }
     } catch (const toml::parse_error& error) {
-        throw std::invalid_argument(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+        throw std::invalid_argument(
+            fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
     } catch (const std::invalid_argument& error) {
         throw std::invalid_argument(fmt::format("{}:{}: {}", path, line, error.what()));
     }

@@ -10,7 +10,8 @@ using namespace gr::gpuwave::testing;
 GPUWAVE_TEST(gnss, l1ca_codes_are_gold_codes)
 {
     const bits first = gps_l1ca_code(1);
-    CPPUNIT_ASSERT(bits(first.begin(), first.begin() + 10) == bits({1, 1, 0, 0, 1, 0, 0, 0, 0, 0}));
+    CPPUNIT_ASSERT(bits(first.begin(), first.begin() + 10) ==
+                   bits({1, 1, 0, 0, 1, 0, 0, 0, 0, 0}));
     std::set<int> correlations;
     for (int prn = 2; prn <= 32; ++prn) {
         const bits other = gps_l1ca_code(prn);
@@ -31,7 +32,8 @@ GPUWAVE_TEST(gnss_vectors, codes_match_over_their_whole_length)
     for (const csv_row& row : read_csv(reference_file("vectors/gnss_codes.csv"))) {
         if (row.at("code") == "GPS_L1CA" && std::stoi(row.at("prn")) <= 32) {
             bits text = gps_l1ca_code(std::stoi(row.at("prn")));
-            std::transform(text.begin(), text.end(), text.begin(), [](uint8_t chip) { return '0' + chip; });
+            std::transform(text.begin(), text.end(), text.begin(),
+                           [](uint8_t chip) { return '0' + chip; });
             CPPUNIT_ASSERT_EQUAL(row.at("sha256"), sha256(text));
             ++checked;
         }

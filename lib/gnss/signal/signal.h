@@ -19,8 +19,8 @@ struct message {
 //! A binary sequence times a chip waveform. Codes, pages and overlays start with GPS time.
 struct component {
     bits (*code)(int prn);
-    //! Equal parts of one chip, for a logic 0. They give subcarrier, phase and relative amplitude;
-    //! the mean powers of a signal's components add up to 1.
+    //! Equal parts of one chip, for a logic 0. They give subcarrier, phase and relative
+    //! amplitude; the mean powers of a signal's components add up to 1.
     std::vector<std::complex<double>> chip_levels;
     std::optional<gnss::message> message = std::nullopt;
     bits (*overlay)(int prn) = nullptr; //!< One bit for each code period.

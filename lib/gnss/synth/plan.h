@@ -2,10 +2,11 @@
 /*
  * What the planner hands to a back end, and the arithmetic that both back ends share.
  *
- * Samples are made in runs of 32. The band-limited waveform of a run depends only on the chips in
- * a window around it and on the code phase within a chip. A table holds it for every pattern of
- * a group of five chips at closely spaced phases, so a run is the sum of one row for each group,
- * interpolated between two phases. That is a few contiguous loads, whatever a chip looks like.
+ * Samples are made in runs of 32. The band-limited waveform of a run depends only on the chips
+ * in a window around it and on the code phase within a chip. A table holds it for every pattern
+ * of a group of five chips at closely spaced phases, so a run is the sum of one row for each
+ * group, interpolated between two phases. That is a few contiguous loads, whatever a chip looks
+ * like.
  */
 #pragma once
 
@@ -38,10 +39,12 @@ struct table_shape {
     uint32_t pattern_mask;
     uint32_t cells; //!< Steps of phase in a chip. A pattern has one row more.
 
-    //! The row of `group` at cell 0. `chips` begin with its word, that of group / groups_per_word.
+    //! The row of `group` at cell 0. `chips` begin with its word, that of group /
+    //! groups_per_word.
     GPUWAVE_SHARED uint32_t row_of(uint32_t group, uint32_t chips) const
     {
-        const uint32_t pattern = chips >> (group % groups_per_word * group_chips) & pattern_mask;
+        const uint32_t pattern =
+            chips >> (group % groups_per_word * group_chips) & pattern_mask;
         return (group * (pattern_mask + 1) + pattern) * (cells + 1);
     }
 };
@@ -50,13 +53,17 @@ struct table_shape {
 struct track {
     uint32_t first_row;
     float scale;
-    uint32_t first_code_word; //!< Chips are packed from the low bit up, and repeat past their end.
+    uint32_t
+        first_code_word; //!< Chips are packed from the low bit up, and repeat past their end.
     uint32_t code_length;
     uint64_t length_reciprocal; //!< 2^44 / code_length, rounded up.
     uint32_t first_chip;        //!< The place in the code of the channel's chip 0.
     uint32_t inversions;        //!< Bit k inverts the k-th code period from there.
 
-    GPUWAVE_SHARED static uint64_t reciprocal_of(uint32_t length) { return divide_up(uint64_t{1} << 44, length); }
+    GPUWAVE_SHARED static uint64_t reciprocal_of(uint32_t length)
+    {
+        return divide_up(uint64_t{1} << 44, length);
+    }
 
     //! The 32 modulated chips from the channel's chip `index`.
     GPUWAVE_SHARED uint32_t chips(const uint32_t* codes, uint32_t index) const
@@ -65,7 +72,8 @@ struct track {
         const auto period = uint32_t((unwrapped * length_reciprocal) >> 44);
         const uint32_t place = unwrapped - period * code_length;
         const auto word = int32_t(first_code_word + place / 32);
-        const uint32_t code = codes[word] >> (place % 32) | codes[word + 1] << 1 << (31 - place % 32);
+        const uint32_t code = codes[word] >> (place % 32) | codes[word + 1]
+                                                                << 1 << (31 - place % 32);
         const uint32_t left = code_length - place;
         const uint32_t in_next_period = ~1U << (left < 32 ? left - 1 : 31);
         const uint32_t signs = inversions >> period;
@@ -95,7 +103,8 @@ struct channel {
     //! At the run's first sample, in 2^-32 cycles.
     GPUWAVE_SHARED uint32_t carrier_at(uint32_t run) const
     {
-        const auto centre = uint32_t((carrier[0] + run * (carrier[1] + run * carrier[2])) >> 32);
+        const auto centre =
+            uint32_t((carrier[0] + run * (carrier[1] + run * carrier[2])) >> 32);
         return centre - uint32_t(int64_t{int32_t(carrier_step)} * (run_samples - 1) / 2);
     }
 
@@ -107,13 +116,18 @@ struct channel {
     GPUWAVE_SHARED code_phase code_at(uint32_t run) const
     {
         const int64_t phase = fixed_code_at(run);
-        const uint64_t cell = uint64_t{uint32_t(phase >> (code_fraction_bits - 32))} * table.cells;
-        return {uint32_t(phase >> code_fraction_bits), uint32_t(cell >> 32), int32_t(uint32_t(cell) >> 17)};
+        const uint64_t cell =
+            uint64_t{uint32_t(phase >> (code_fraction_bits - 32))} * table.cells;
+        return {uint32_t(phase >> code_fraction_bits), uint32_t(cell >> 32),
+                int32_t(uint32_t(cell) >> 17)};
     }
 };
 
 //! From 2^-32 cycles to radians within +-pi.
-GPUWAVE_SHARED float radians_of(uint32_t phase) { return float(int32_t(phase)) * float(M_PI * 0x1p-31); }
+GPUWAVE_SHARED float radians_of(uint32_t phase)
+{
+    return float(int32_t(phase)) * float(M_PI * 0x1p-31);
+}
 
 //! What Box and Muller's method turns into one sample of noise.
 struct noise_draw {

@@ -45,7 +45,10 @@ private:
     };
 
     void add_segment(uint64_t segment);
-    void add_channel(transmitter& from, int prn, const instant& first, const std::array<path_delay, 3>& delays);
+    void add_channel(transmitter& from,
+                     int prn,
+                     const instant& first,
+                     const std::array<path_delay, 3>& delays);
     void add_tracks(transmitter& from, int prn, int64_t first_chip, channel& channel);
     uint32_t inversions(sequence& sequence, int prn, int64_t first_period, int periods);
 

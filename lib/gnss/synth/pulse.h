@@ -31,7 +31,9 @@ struct pulse_table {
 };
 
 //! Appends to `rows` the tables of those parts that are not zero.
-std::vector<pulse_table> add_pulse_tables(const component& component, const chip_window& window,
-                                          double offset_cycles_per_sample, std::vector<table_row>& rows);
+std::vector<pulse_table> add_pulse_tables(const component& component,
+                                          const chip_window& window,
+                                          double offset_cycles_per_sample,
+                                          std::vector<table_row>& rows);
 
 } // namespace gr::gpuwave::gnss

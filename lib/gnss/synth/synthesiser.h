@@ -13,7 +13,8 @@ public:
     virtual ~synthesiser() = default;
 
     //! Writes interleaved I and Q. Samples count from the scenario's start.
-    virtual void render(const plan& plan, uint64_t first_sample, size_t samples, float* out) = 0;
+    virtual void
+    render(const plan& plan, uint64_t first_sample, size_t samples, float* out) = 0;
 
     //! The most samples to render at once, so that they are still in cache for the quantizer.
     virtual size_t part_samples() const = 0;
@@ -23,6 +24,7 @@ public:
 
 //! `tables` must outlive the result.
 std::unique_ptr<synthesiser> make_cpu_synthesiser(const synthesis_tables& tables);
-std::unique_ptr<synthesiser> make_cuda_synthesiser(const synthesis_tables& tables, const std::shared_ptr<device::gpu>& gpu);
+std::unique_ptr<synthesiser> make_cuda_synthesiser(const synthesis_tables& tables,
+                                                   const std::shared_ptr<device::gpu>& gpu);
 
 } // namespace gr::gpuwave::gnss

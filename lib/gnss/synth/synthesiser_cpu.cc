@@ -28,7 +28,8 @@ using per_run = std::array<T, tile_runs>;
 template <size_t Size>
 struct alignas(64) complex_array {
     std::array<float, Size> real;
-    std::array<float, Size == tile_samples ? 512 : 16> gap; //!< Addresses 4 KiB apart would stall each other's loads.
+    std::array<float, Size == tile_samples ? 512 : 16>
+        gap; //!< Addresses 4 KiB apart would stall each other's loads.
     std::array<float, Size> imaginary;
 };
 
@@ -54,7 +55,10 @@ HWY_INLINE complex_array<Size> phasors(const PhaseOf& phase_of)
     return result;
 }
 
-void draw_noise(const synthesis_tables& tables, uint64_t first_sample, const tile_span& span, complex_array<tile_samples>& sum)
+void draw_noise(const synthesis_tables& tables,
+                uint64_t first_sample,
+                const tile_span& span,
+                complex_array<tile_samples>& sum)
 {
     const uint64_t seed = tables.seed;
     for (size_t i = span.begin * run_samples; i < span.end * run_samples; ++i) {
@@ -64,7 +68,8 @@ void draw_noise(const synthesis_tables& tables, uint64_t first_sample, const til
     }
     const auto spread = hn::Set(floats, -2 * tables.noise_rms * tables.noise_rms);
     for (size_t i = span.begin * run_samples; i < span.end * run_samples; i += float_lanes) {
-        const auto radius = hn::Sqrt(hn::Abs(hn::Mul(spread, hn::Log(floats, hn::Load(floats, &sum.real[i])))));
+        const auto radius =
+            hn::Sqrt(hn::Abs(hn::Mul(spread, hn::Log(floats, hn::Load(floats, &sum.real[i])))));
         const auto angle = hn::Load(floats, &sum.imaginary[i]);
         hn::Store(hn::Mul(radius, hn::Cos(floats, angle)), floats, &sum.real[i]);
         hn::Store(hn::Mul(radius, hn::Sin(floats, angle)), floats, &sum.imaginary[i]);
@@ -88,11 +93,15 @@ struct code_phases {
     per_run<int32_t> weights;
 };
 
-//! Where in a table each group of each run is, in samples. Finding them all first, by vectors of
-//! runs, lets the loads of rows overlap.
+//! Where in a table each group of each run is, in samples. Finding them all first, by vectors
+//! of runs, lets the loads of rows overlap.
 using row_offsets = std::array<per_run<uint32_t>, most_groups>;
 
-void find_rows(const uint32_t* codes, const table_shape table, const track track, const code_phases& phases, row_offsets& HWY_RESTRICT offsets)
+void find_rows(const uint32_t* codes,
+               const table_shape table,
+               const track track,
+               const code_phases& phases,
+               row_offsets& HWY_RESTRICT offsets)
 {
     per_run<uint32_t> chips;
     for (uint32_t group = 0; group < table.groups; ++group) {
@@ -102,12 +111,18 @@ void find_rows(const uint32_t* codes, const table_shape table, const track track
             }
         }
         for (size_t run = 0; run < tile_runs; ++run) {
-            offsets[group][run] = (table.row_of(group, chips[run]) + phases.cells[run]) * run_samples;
+            offsets[group][run] =
+                (table.row_of(group, chips[run]) + phases.cells[run]) * run_samples;
         }
     }
 }
 
-HWY_INLINE void look_up(const int16_t* rows, const row_offsets& offsets, uint32_t groups, size_t run, int32_t weight, int16_t* wave)
+HWY_INLINE void look_up(const int16_t* rows,
+                        const row_offsets& offsets,
+                        uint32_t groups,
+                        size_t run,
+                        int32_t weight,
+                        int16_t* wave)
 {
     std::array<hn::Vec<decltype(shorts)>, run_samples / short_lanes> here;
     here.fill(hn::Zero(shorts));
@@ -121,14 +136,19 @@ HWY_INLINE void look_up(const int16_t* rows, const row_offsets& offsets, uint32_
         }
     }
     for (size_t v = 0; v < here.size(); ++v) {
-        const auto step = hn::MulFixedPoint15(hn::Sub(next[v], here[v]), hn::Set(shorts, int16_t(weight)));
+        const auto step =
+            hn::MulFixedPoint15(hn::Sub(next[v], here[v]), hn::Set(shorts, int16_t(weight)));
         hn::Store(hn::Add(here[v], step), shorts, wave + v * short_lanes);
     }
 }
 
 //! Adds a run's wave on its carrier, which is the run's own phasor times each sample's step.
-HWY_INLINE void add_run(const int16_t* wave, float first_real, float first_imaginary, const complex_array<run_samples>& steps,
-                        size_t first, complex_array<tile_samples>& sum)
+HWY_INLINE void add_run(const int16_t* wave,
+                        float first_real,
+                        float first_imaginary,
+                        const complex_array<run_samples>& steps,
+                        size_t first,
+                        complex_array<tile_samples>& sum)
 {
     constexpr hn::Rebind<int16_t, decltype(floats)> narrow;
     constexpr hn::Rebind<int32_t, decltype(floats)> wide;
@@ -137,19 +157,30 @@ HWY_INLINE void add_run(const int16_t* wave, float first_real, float first_imagi
     for (size_t lane = 0; lane < run_samples; lane += float_lanes) {
         const auto step_real = hn::Load(floats, &steps.real[lane]);
         const auto step_imaginary = hn::Load(floats, &steps.imaginary[lane]);
-        const auto real = hn::NegMulAdd(run_imaginary, step_imaginary, hn::Mul(run_real, step_real));
-        const auto imaginary = hn::MulAdd(run_imaginary, step_real, hn::Mul(run_real, step_imaginary));
-        const auto value = hn::ConvertTo(floats, hn::PromoteTo(wide, hn::Load(narrow, wave + lane)));
+        const auto real =
+            hn::NegMulAdd(run_imaginary, step_imaginary, hn::Mul(run_real, step_real));
+        const auto imaginary =
+            hn::MulAdd(run_imaginary, step_real, hn::Mul(run_real, step_imaginary));
+        const auto value =
+            hn::ConvertTo(floats, hn::PromoteTo(wide, hn::Load(narrow, wave + lane)));
         const size_t at = first + lane;
-        hn::Store(hn::MulAdd(value, real, hn::Load(floats, &sum.real[at])), floats, &sum.real[at]);
-        hn::Store(hn::MulAdd(value, imaginary, hn::Load(floats, &sum.imaginary[at])), floats, &sum.imaginary[at]);
+        hn::Store(hn::MulAdd(value, real, hn::Load(floats, &sum.real[at])), floats,
+                  &sum.real[at]);
+        hn::Store(hn::MulAdd(value, imaginary, hn::Load(floats, &sum.imaginary[at])), floats,
+                  &sum.imaginary[at]);
     }
 }
 
-void add_channel(const synthesis_tables& tables, const plan& plan, const channel channel, const tile_span span, complex_array<tile_samples>& sum)
+void add_channel(const synthesis_tables& tables,
+                 const plan& plan,
+                 const channel channel,
+                 const tile_span span,
+                 complex_array<tile_samples>& sum)
 {
-    const auto runs = phasors<tile_runs>([&](uint32_t run) HWY_ATTR { return channel.carrier_at(span.first_run + run); });
-    const auto unit_steps = phasors<run_samples>([&](uint32_t sample) HWY_ATTR { return sample * channel.carrier_step; });
+    const auto runs = phasors<tile_runs>(
+        [&](uint32_t run) HWY_ATTR { return channel.carrier_at(span.first_run + run); });
+    const auto unit_steps = phasors<run_samples>(
+        [&](uint32_t sample) HWY_ATTR { return sample * channel.carrier_step; });
     const code_phases phases(channel, span.first_run);
 
     for (uint32_t i = 0; i < uint32_t(channel.real_tracks + channel.imaginary_tracks); ++i) {
@@ -160,7 +191,8 @@ void add_channel(const synthesis_tables& tables, const plan& plan, const channel
         complex_array<run_samples> steps;
         for (size_t k = 0; k < run_samples; ++k) {
             steps.real[k] = unit_steps.real[k] * real - unit_steps.imaginary[k] * imaginary;
-            steps.imaginary[k] = unit_steps.real[k] * imaginary + unit_steps.imaginary[k] * real;
+            steps.imaginary[k] =
+                unit_steps.real[k] * imaginary + unit_steps.imaginary[k] * real;
         }
         row_offsets offsets;
         find_rows(tables.codes.data(), channel.table, track, phases, offsets);
@@ -168,18 +200,25 @@ void add_channel(const synthesis_tables& tables, const plan& plan, const channel
         for (size_t run = span.begin; run < span.end; ++run) {
             alignas(64) std::array<int16_t, run_samples> wave;
             look_up(rows, offsets, channel.table.groups, run, phases.weights[run], wave.data());
-            add_run(wave.data(), runs.real[run], runs.imaginary[run], steps, run * run_samples, sum);
+            add_run(wave.data(), runs.real[run], runs.imaginary[run], steps, run * run_samples,
+                    sum);
         }
     }
 }
 
-void render_samples(const synthesis_tables& tables, const plan& plan, uint64_t first_sample, size_t samples, float* HWY_RESTRICT out)
+void render_samples(const synthesis_tables& tables,
+                    const plan& plan,
+                    uint64_t first_sample,
+                    size_t samples,
+                    float* HWY_RESTRICT out)
 {
     const uint64_t end_sample = first_sample + samples;
-    for (uint64_t tile = first_sample - first_sample % tile_samples; tile < end_sample; tile += tile_samples) {
+    for (uint64_t tile = first_sample - first_sample % tile_samples; tile < end_sample;
+         tile += tile_samples) {
         const size_t begin = std::max(tile, first_sample) - tile;
         const size_t end = std::min(tile + tile_samples, end_sample) - tile;
-        const tile_span span{begin / run_samples, divide_up(end, run_samples), uint32_t(tile % tables.segment_samples / run_samples)};
+        const tile_span span{begin / run_samples, divide_up(end, run_samples),
+                             uint32_t(tile % tables.segment_samples / run_samples)};
         complex_array<tile_samples> sum;
         if (tables.noise_rms > 0) {
             draw_noise(tables, tile, span, sum);
@@ -187,7 +226,8 @@ void render_samples(const synthesis_tables& tables, const plan& plan, uint64_t f
             sum = {};
         }
         const size_t segment = tile / tables.segment_samples - plan.first_segment;
-        for (uint32_t i = plan.first_channels[segment]; i < plan.first_channels[segment + 1]; ++i) {
+        for (uint32_t i = plan.first_channels[segment]; i < plan.first_channels[segment + 1];
+             ++i) {
             add_channel(tables, plan, plan.channels[i], span, sum);
         }
         for (size_t i = begin; i < end; ++i) {
@@ -226,7 +266,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<synthesiser> make_cpu_synthesiser(const synthesis_tables& tables) { return std::make_unique<cpu_synthesiser>(tables); }
+std::unique_ptr<synthesiser> make_cpu_synthesiser(const synthesis_tables& tables)
+{
+    return std::make_unique<cpu_synthesiser>(tables);
+}
 
 } // namespace gr::gpuwave::gnss
 #endif

@@ -36,13 +36,19 @@ __device__ void add_row(const table_row* row, uint32_t (&pairs)[thread_samples /
     pairs[3] = __vadd2(pairs[3], own.w);
 }
 
-//! One of a pair of 16-bit samples, plus 2^23 + 2^15: placing its bits is quicker than converting.
+//! One of a pair of 16-bit samples, plus 2^23 + 2^15: placing its bits is quicker than
+//! converting.
 __device__ float biased(uint32_t pair, int which)
 {
-    return __uint_as_float(__byte_perm(pair ^ 0x80008000, 0x4b000000, which == 0 ? 0x7610 : 0x7632));
+    return __uint_as_float(
+        __byte_perm(pair ^ 0x80008000, 0x4b000000, which == 0 ? 0x7610 : 0x7632));
 }
 
-__device__ void add_tracks(const render_job& job, const channel& channel, const code_phase& phase, uint32_t first, uint32_t count,
+__device__ void add_tracks(const render_job& job,
+                           const channel& channel,
+                           const code_phase& phase,
+                           uint32_t first,
+                           uint32_t count,
                            float (&wave)[thread_samples])
 {
     const float weight = float(phase.weight) * 0x1p-15F;
@@ -51,8 +57,10 @@ __device__ void add_tracks(const render_job& job, const channel& channel, const 
         uint32_t here[thread_samples / 2] = {};
         uint32_t next[thread_samples / 2] = {};
         const table_row* const rows = job.rows + track.first_row + phase.cell;
-        for (uint32_t word_group = 0; word_group < channel.table.groups; word_group += groups_per_word) {
-            const uint32_t chips = track.chips(job.codes, phase.chip + word_group * group_chips);
+        for (uint32_t word_group = 0; word_group < channel.table.groups;
+             word_group += groups_per_word) {
+            const uint32_t chips =
+                track.chips(job.codes, phase.chip + word_group * group_chips);
 #pragma unroll
             for (uint32_t group = word_group; group < word_group + groups_per_word; ++group) {
                 if (group < channel.table.groups) {
@@ -64,7 +72,8 @@ __device__ void add_tracks(const render_job& job, const channel& channel, const 
 #pragma unroll
         for (int i = 0; i < thread_samples; ++i) {
             const float low = biased(here[i / 2], i % 2);
-            wave[i] += track.scale * ((low - (0x1p23F + 0x1p15F)) + weight * (biased(next[i / 2], i % 2) - low));
+            wave[i] += track.scale * ((low - (0x1p23F + 0x1p15F)) +
+                                      weight * (biased(next[i / 2], i % 2) - low));
         }
     }
 }
@@ -77,17 +86,23 @@ __device__ float2 phasor(float radians)
 }
 
 template <bool IsComplex>
-__device__ void add_channel(const render_job& job, const channel& channel, uint32_t run, float2 (&sum)[thread_samples])
+__device__ void add_channel(const render_job& job,
+                            const channel& channel,
+                            uint32_t run,
+                            float2 (&sum)[thread_samples])
 {
     const code_phase phase = channel.code_at(run);
     float real[thread_samples] = {};
     float imaginary[thread_samples] = {};
     add_tracks(job, channel, phase, channel.first_track, channel.real_tracks, real);
     if constexpr (IsComplex) {
-        add_tracks(job, channel, phase, channel.first_track + channel.real_tracks, channel.imaginary_tracks, imaginary);
+        add_tracks(job, channel, phase, channel.first_track + channel.real_tracks,
+                   channel.imaginary_tracks, imaginary);
     }
     const float2 step = phasor(radians_of(channel.carrier_step));
-    float2 carrier = phasor(radians_of(channel.carrier_at(run) + threadIdx.x % run_threads * thread_samples * channel.carrier_step));
+    float2 carrier =
+        phasor(radians_of(channel.carrier_at(run) +
+                          threadIdx.x % run_threads * thread_samples * channel.carrier_step));
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
         sum[i].x += real[i] * carrier.x;
@@ -96,11 +111,13 @@ __device__ void add_channel(const render_job& job, const channel& channel, uint3
             sum[i].x -= imaginary[i] * carrier.y;
             sum[i].y += imaginary[i] * carrier.x;
         }
-        carrier = {carrier.x * step.x - carrier.y * step.y, carrier.x * step.y + carrier.y * step.x};
+        carrier = {carrier.x * step.x - carrier.y * step.y,
+                   carrier.x * step.y + carrier.y * step.x};
     }
 }
 
-__device__ void draw_noise(const render_job& job, uint64_t first_sample, float2 (&sum)[thread_samples])
+__device__ void
+draw_noise(const render_job& job, uint64_t first_sample, float2 (&sum)[thread_samples])
 {
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
@@ -132,7 +149,8 @@ __global__ void __launch_bounds__(block_threads) render_tiles(const render_job j
         }
     }
 
-    // Turned in shared memory, so that a warp's stores are contiguous. The padding spreads the banks.
+    // Turned in shared memory, so that a warp's stores are contiguous. The padding spreads the
+    // banks.
     __shared__ float2 turned[block_threads][thread_samples + 1];
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
@@ -151,9 +169,9 @@ class cuda_synthesiser : public synthesiser
 {
 public:
     cuda_synthesiser(const synthesis_tables& tables, const std::shared_ptr<device::gpu>& gpu)
-        : d_tables(tables), d_gpu(device::as_cuda(gpu)), d_rows(d_gpu->copy_of(tables.rows)), d_codes(d_gpu->copy_of(tables.codes))
-    {
-    }
+        : d_tables(tables), d_gpu(device::as_cuda(gpu)), d_rows(d_gpu->copy_of(tables.rows)),
+          d_codes(d_gpu->copy_of(tables.codes))
+    {}
 
     void render(const plan& plan, uint64_t first_sample, size_t samples, float* out) override
     {
@@ -165,12 +183,21 @@ public:
         d_gpu->reserve(d_plan, d_packed.size());
         d_gpu->write(d_plan.data(), d_packed.data(), d_packed.size());
 
-        const render_job job{d_rows.data<table_row>(), d_codes.data<uint32_t>(),
+        const render_job job{d_rows.data<table_row>(),
+                             d_codes.data<uint32_t>(),
                              reinterpret_cast<const uint32_t*>(d_plan.data() + first_channels),
-                             reinterpret_cast<const channel*>(d_plan.data() + channels), reinterpret_cast<const track*>(d_plan.data() + tracks),
-                             plan.first_segment, unsigned(std::ilogb(double(d_tables.segment_samples))), first_sample, samples,
-                             d_tables.noise_rms, d_tables.seed, reinterpret_cast<float2*>(out)};
-        device::launch(*d_gpu, render_tiles, divide_up(first_sample % tile_samples + samples, tile_samples), block_threads, 0, job);
+                             reinterpret_cast<const channel*>(d_plan.data() + channels),
+                             reinterpret_cast<const track*>(d_plan.data() + tracks),
+                             plan.first_segment,
+                             unsigned(std::ilogb(double(d_tables.segment_samples))),
+                             first_sample,
+                             samples,
+                             d_tables.noise_rms,
+                             d_tables.seed,
+                             reinterpret_cast<float2*>(out)};
+        device::launch(*d_gpu, render_tiles,
+                       divide_up(first_sample % tile_samples + samples, tile_samples),
+                       block_threads, 0, job);
     }
 
     size_t part_samples() const override { return size_t{1} << 22; }
@@ -203,7 +230,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<synthesiser> make_cuda_synthesiser(const synthesis_tables& tables, const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<synthesiser> make_cuda_synthesiser(const synthesis_tables& tables,
+                                                   const std::shared_ptr<device::gpu>& gpu)
 {
     return std::make_unique<cuda_synthesiser>(tables, gpu);
 }

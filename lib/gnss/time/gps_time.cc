@@ -16,10 +16,27 @@ namespace {
 constexpr int64_t unix_time_of_gps_epoch = 315964800;
 constexpr int last_year = 2200;
 
-//! The years and months that began with one more second between GPS time and UTC (IERS Bulletin C).
+//! The years and months that began with one more second between GPS time and UTC (IERS Bulletin
+//! C).
 constexpr std::array<std::array<int, 2>, 18> leap_months{{
-    {1981, 7}, {1982, 7}, {1983, 7}, {1985, 7}, {1988, 1}, {1990, 1}, {1991, 1}, {1992, 7}, {1993, 7},
-    {1994, 7}, {1996, 1}, {1997, 7}, {1999, 1}, {2006, 1}, {2009, 1}, {2012, 7}, {2015, 7}, {2017, 1},
+    {1981, 7},
+    {1982, 7},
+    {1983, 7},
+    {1985, 7},
+    {1988, 1},
+    {1990, 1},
+    {1991, 1},
+    {1992, 7},
+    {1993, 7},
+    {1994, 7},
+    {1996, 1},
+    {1997, 7},
+    {1999, 1},
+    {2006, 1},
+    {2009, 1},
+    {2012, 7},
+    {2015, 7},
+    {2017, 1},
 }};
 
 //! `is_past` sees each leap second in turn, from the latest back.
@@ -39,7 +56,9 @@ leap_second latest_leap(const IsPast& is_past)
 //! `reading` is what a UTC clock shows, taken as if it were GPS time.
 gps_time from_utc_reading(const gps_time& reading)
 {
-    return reading + latest_leap([&](const leap_second& leap) { return !(reading + leap.gps_minus_utc_s < leap.from); }).gps_minus_utc_s;
+    return reading + latest_leap([&](const leap_second& leap) {
+                         return !(reading + leap.gps_minus_utc_s < leap.from);
+                     }).gps_minus_utc_s;
 }
 
 } // namespace
@@ -66,9 +85,11 @@ std::optional<gps_time> from_gps_calendar(const calendar_time& time)
     parts.tm_min = time.minute;
     const int64_t unix_time = timegm(&parts);
     // timegm() carries a value that is out of range into the next field.
-    const bool exists = parts.tm_mon == time.month - 1 && parts.tm_mday == time.day && parts.tm_hour == time.hour &&
-                        parts.tm_min == time.minute && time.second >= 0 && time.second < 61;
-    return exists ? std::optional(gps_time{unix_time - unix_time_of_gps_epoch} + time.second) : std::nullopt;
+    const bool exists = parts.tm_mon == time.month - 1 && parts.tm_mday == time.day &&
+                        parts.tm_hour == time.hour && parts.tm_min == time.minute &&
+                        time.second >= 0 && time.second < 61;
+    return exists ? std::optional(gps_time{unix_time - unix_time_of_gps_epoch} + time.second)
+                  : std::nullopt;
 }
 
 leap_second last_leap_second(const gps_time& time)
@@ -81,30 +102,39 @@ gps_time parse_time(const std::string& text)
     if (text == "now") {
         return from_utc_reading({std::time(nullptr) - unix_time_of_gps_epoch});
     }
-    static const std::regex form(R"(\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ,](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,15}))?)?)?)"
-                                 R"(\s*(Z|UTC|GPST|([-+])([01]\d):?([0-5]\d))?\s*)",
-                                 std::regex::icase);
+    static const std::regex form(
+        R"(\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ,](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,15}))?)?)?)"
+        R"(\s*(Z|UTC|GPST|([-+])([01]\d):?([0-5]\d))?\s*)",
+        std::regex::icase);
     std::smatch part;
     if (text.size() > 64 || !std::regex_match(text, part, form)) {
         throw std::invalid_argument(fmt::format(
-            "'{}' is not a time: write 2023-01-01T12:00:00Z, '2023-01-01T12:00:00 GPST' or now", text));
+            "'{}' is not a time: write 2023-01-01T12:00:00Z, '2023-01-01T12:00:00 GPST' or now",
+            text));
     }
     if (!part[8].matched) {
-        throw std::invalid_argument(fmt::format("'{}' names no time scale: end it with Z for UTC, or with GPST", text));
+        throw std::invalid_argument(
+            fmt::format("'{}' names no time scale: end it with Z for UTC, or with GPST", text));
     }
-    const auto number = [&](int index) { return part[index].matched ? std::stoll(part[index]) : 0; };
-    const auto minute = from_gps_calendar({int(number(1)), int(number(2)), int(number(3)), int(number(4)), int(number(5))});
+    const auto number = [&](int index) {
+        return part[index].matched ? std::stoll(part[index]) : 0;
+    };
+    const auto minute = from_gps_calendar(
+        {int(number(1)), int(number(2)), int(number(3)), int(number(4)), int(number(5))});
     const long double second = number(6) + number(7) / std::pow(10.0L, part[7].length());
     if (minute && minute->seconds >= 0 && number(1) <= last_year) {
         const bool is_gps = std::toupper(*part[8].first) == 'G';
         const int64_t ahead_s = (part[9] == "-" ? -60 : 60) * (60 * number(10) + number(11));
         // By whole minutes, since one that holds a leap second is 61 s long.
-        const auto on_scale = [&](const gps_time& reading) { return is_gps ? reading : from_utc_reading(reading + -ahead_s); };
+        const auto on_scale = [&](const gps_time& reading) {
+            return is_gps ? reading : from_utc_reading(reading + -ahead_s);
+        };
         if (second < on_scale(*minute + 60) - on_scale(*minute)) {
             return on_scale(*minute) + second;
         }
     }
-    throw std::invalid_argument(fmt::format("'{}' is not a time from 1980-01-06 to the end of {}", text, last_year));
+    throw std::invalid_argument(
+        fmt::format("'{}' is not a time from 1980-01-06 to the end of {}", text, last_year));
 }
 
 std::string utc_text(const gps_time& time)

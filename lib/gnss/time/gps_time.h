@@ -10,11 +10,21 @@ namespace gr::gpuwave::gnss {
 constexpr int64_t seconds_per_day = 86400;
 constexpr int64_t seconds_per_week = 7 * seconds_per_day;
 
-constexpr int64_t floor_div(int64_t value, int64_t divisor) { return value / divisor - (value % divisor < 0 ? 1 : 0); }
-constexpr int64_t floor_mod(int64_t value, int64_t divisor) { return value - floor_div(value, divisor) * divisor; }
-constexpr int64_t floor_to(int64_t value, int64_t multiple) { return value - floor_mod(value, multiple); }
+constexpr int64_t floor_div(int64_t value, int64_t divisor)
+{
+    return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+constexpr int64_t floor_mod(int64_t value, int64_t divisor)
+{
+    return value - floor_div(value, divisor) * divisor;
+}
+constexpr int64_t floor_to(int64_t value, int64_t multiple)
+{
+    return value - floor_mod(value, multiple);
+}
 
-//! An instant of GPS time, since 1980-01-06. Two parts keep it exact to well under a picosecond.
+//! An instant of GPS time, since 1980-01-06. Two parts keep it exact to well under a
+//! picosecond.
 struct gps_time {
     int64_t seconds = 0;
     double fraction = 0; //!< From 0 to below 1.
@@ -23,7 +33,10 @@ struct gps_time {
     int64_t second_of_week() const { return floor_mod(seconds, seconds_per_week); }
 
     gps_time operator+(long double offset_s) const;
-    double operator-(const gps_time& other) const { return double(seconds - other.seconds) + (fraction - other.fraction); }
+    double operator-(const gps_time& other) const
+    {
+        return double(seconds - other.seconds) + (fraction - other.fraction);
+    }
     bool operator<(const gps_time& other) const { return *this - other < 0; }
 };
 

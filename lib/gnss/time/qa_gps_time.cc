@@ -10,7 +10,8 @@ GPUWAVE_TEST(gnss, known_dates_have_their_week_and_leap_seconds)
     const gps_time time = parse_time("2022-01-01T00:30:00 GPST");
     CPPUNIT_ASSERT_EQUAL(int64_t{2190}, time.week());
     CPPUNIT_ASSERT_EQUAL(int64_t{520200}, time.second_of_week());
-    for (const char* same : {"2022-01-01T00:29:42Z", "2022/1/1,0:29:42 utc", "2022-01-01 09:29:42+09:00", "2021-12-31T19:29:42-0500"}) {
+    for (const char* same : {"2022-01-01T00:29:42Z", "2022/1/1,0:29:42 utc",
+                             "2022-01-01 09:29:42+09:00", "2021-12-31T19:29:42-0500"}) {
         CPPUNIT_ASSERT_EQUAL(0.0, parse_time(same) - time);
     }
     CPPUNIT_ASSERT_EQUAL(13.0, parse_time("2005-04-02Z") - parse_time("2005-04-02 GPST"));
@@ -37,7 +38,8 @@ GPUWAVE_TEST(gnss, bad_times_are_refused)
 {
     assert_contains(error_of([] { parse_time("2023-01-01T12:00:00"); }), "time scale");
     assert_contains(error_of([] { parse_time("01/02/2023"); }), "2023-01-01T12:00:00Z");
-    for (const char* text : {"2023-02-29T00:00:00Z", "2023-01-01T24:00:00Z", "2023-01-01T00:00:60Z", "1979-01-01Z"}) {
+    for (const char* text : {"2023-02-29T00:00:00Z", "2023-01-01T24:00:00Z",
+                             "2023-01-01T00:00:60Z", "1979-01-01Z"}) {
         assert_contains(error_of([&] { parse_time(text); }), "from 1980-01-06");
     }
 }

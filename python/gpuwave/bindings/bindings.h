@@ -12,6 +12,9 @@ void bind_scenario(py::module_& module);
 void bind_blocks(py::module_& module);
 
 //! From a str or an os.PathLike.
-inline std::string path_of(const py::handle& path) { return py::module_::import("os").attr("fsdecode")(path).cast<std::string>(); }
+inline std::string path_of(const py::handle& path)
+{
+    return py::module_::import("os").attr("fsdecode")(path).cast<std::string>();
+}
 
 } // namespace gr::gpuwave::python

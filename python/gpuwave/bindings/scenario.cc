@@ -30,7 +30,8 @@ py::object plain(const py::handle& value)
     if (py::hasattr(value, "__fspath__")) {
         return py::str(path_of(value));
     }
-    return py::hasattr(value, "isoformat") ? value.attr("isoformat")() : py::reinterpret_borrow<py::object>(value);
+    return py::hasattr(value, "isoformat") ? value.attr("isoformat")()
+                                           : py::reinterpret_borrow<py::object>(value);
 }
 
 void assign(scenario& target, const scenario_key& key, const py::handle& given)
@@ -43,9 +44,12 @@ void assign(scenario& target, const scenario_key& key, const py::handle& given)
                 target.*member = scenario().*member;
                 return;
             }
-            if (std::is_same_v<type, std::vector<std::string>> && py::isinstance<py::iterable>(value)) {
+            if (std::is_same_v<type, std::vector<std::string>> &&
+                py::isinstance<py::iterable>(value)) {
                 py::list elements;
-                for (const py::handle element : py::isinstance<py::str>(value) ? py::object(py::make_tuple(value)) : value) {
+                for (const py::handle element : py::isinstance<py::str>(value)
+                                                    ? py::object(py::make_tuple(value))
+                                                    : value) {
                     elements.append(plain(element));
                 }
                 value = elements;
@@ -53,7 +57,9 @@ void assign(scenario& target, const scenario_key& key, const py::handle& given)
             try {
                 target.*member = value.cast<type>();
             } catch (const py::cast_error&) {
-                throw py::type_error(std::string(py::str("{} is {!r}, but must be {}").format(key.name, given, kind_of<type>())));
+                throw py::type_error(
+                    std::string(py::str("{} is {!r}, but must be {}")
+                                    .format(key.name, given, kind_of<type>())));
             }
         },
         key.member);
@@ -76,15 +82,19 @@ py::object value_of(const scenario& source, const scenario_key& key)
 
 void bind_scenario(py::module_& module)
 {
-    std::string help = "What a gnss_source generates. Give these as keywords, or set them as attributes;\n"
-                       "None restores a default. gnss_source() checks the values.\n";
+    std::string help =
+        "What a gnss_source generates. Give these as keywords, or set them as attributes;\n"
+        "None restores a default. gnss_source() checks the values.\n";
     for (const scenario_key& key : scenario_keys()) {
         help += std::string("\n") + key.name + ": " + key.help;
     }
     py::class_<scenario> type(module, "scenario", help.c_str());
     type.def(py::init([](const py::kwargs& keywords) { return with_keywords({}, keywords); }));
     type.def_static(
-        "load", [](const py::object& path, const py::kwargs& keywords) { return with_keywords(scenario::load(path_of(path)), keywords); },
+        "load",
+        [](const py::object& path, const py::kwargs& keywords) {
+            return with_keywords(scenario::load(path_of(path)), keywords);
+        },
         py::arg("path"), "Reads a TOML file of the same keys. Keywords override it.");
     type.def("__repr__", [](const scenario& self) {
         py::list parts;
@@ -98,7 +108,8 @@ void bind_scenario(py::module_& module)
     for (const scenario_key& key : scenario_keys()) {
         type.def_property(
             key.name, [&key](const scenario& self) { return value_of(self, key); },
-            [&key](scenario& self, const py::object& value) { assign(self, key, value); }, key.help);
+            [&key](scenario& self, const py::object& value) { assign(self, key, value); },
+            key.help);
     }
 }
 

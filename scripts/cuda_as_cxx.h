@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Lets clang-tidy read CUDA files as plain C++. It cannot parse the headers of recent toolkits
+// as CUDA.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+
+#include <cstdint>
+#include <type_traits>
+
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#undef __grid_constant__
+#define __grid_constant__
+
+// clang-format off
+template <typename A, typename B> std::common_type_t<A, B> min(A, B);
+template <typename A, typename B> std::common_type_t<A, B> max(A, B);
+template <typename T> T __ldg(const T*);
+template <typename T> T __shfl_sync(unsigned, T, int);
+template <typename T> T __shfl_xor_sync(unsigned, T, int);
+template <typename T, typename U> T atomicAdd(T*, U);
+template <typename T, typename U> T atomicMax(T*, U);
+template <typename T, typename U> T atomicMin(T*, U);
+template <typename T, typename U> T atomicOr(T*, U);
+template <typename T, typename U> T atomicXor(T*, U);
+// clang-format on
+int __any_sync(unsigned, int);
+unsigned __byte_perm(unsigned, unsigned, unsigned);
+unsigned __funnelshift_l(unsigned, unsigned, unsigned);
+unsigned __funnelshift_lc(unsigned, unsigned, unsigned);
+unsigned __funnelshift_r(unsigned, unsigned, unsigned);
+unsigned __funnelshift_rc(unsigned, unsigned, unsigned);
+int __popc(unsigned);
+unsigned __vadd2(unsigned, unsigned);
+float __fsqrt_rn(float);
+float __uint_as_float(unsigned);
+void __syncthreads();
+void __syncwarp();
