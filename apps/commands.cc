@@ -2,12 +2,14 @@
 #include "commands.h"
 
 #include "files.h"
+#include "ldpc/transport/plan.h"
 #include "quantize/metadata.h"
 
 #include <gnuradio/gpuwave/dequantizer.h>
 #include <gnuradio/gpuwave/devices.h>
 #include <gnuradio/gpuwave/gnss_source.h>
 #include <gnuradio/gpuwave/ldpc_encoder.h>
+#include <gnuradio/gpuwave/nr_encoder.h>
 #include <gnuradio/gpuwave/quantizer.h>
 
 #include <fmt/ranges.h>
@@ -17,6 +19,30 @@ namespace {
 
 //! With no end, a file would fill the disk within minutes.
 constexpr double default_recording_s = 60;
+
+std::shared_ptr<coder> encoder_for(const ldpc_options& options, const std::string& device)
+{
+    nr_settings tb = options.transport;
+    const bool packed = !options.unpacked;
+    if (nr_allocation allocation = options.allocation; allocation.n_prb != 0) {
+        allocation.layers = tb.layers;
+        return nr_encoder::from_mcs(allocation, tb.rv, tb.tbs_lbrm, packed, device, "");
+    }
+    if (tb.tb_size == 0) {
+        return ldpc_encoder::make(options.base_graph, options.lifting_size, options.code_rate,
+                                  options.filler_bits, packed, device);
+    }
+    if (!options.code_rate) {
+        throw std::invalid_argument(
+            "--tb-size needs --code-rate, which chooses the base graph");
+    }
+    if (tb.coded_bits == 0) {
+        tb.coded_bits = ldpc::coded_bits_at(tb.tb_size, *options.code_rate,
+                                            tb.modulation_order * tb.layers);
+    }
+    return nr_encoder::make(tb.tb_size, *options.code_rate, tb.modulation_order, tb.coded_bits,
+                            tb.layers, tb.rv, tb.tbs_lbrm, packed, device, "");
+}
 
 void report_clipping(uint64_t samples)
 {
@@ -55,10 +81,21 @@ int run_gnss(scenario scenario, const stream_options& files)
 int run_ldpc(const ldpc_options& options, const stream_options& files)
 {
     prepare_for_streaming();
-    const auto encoder =
-        ldpc_encoder::make(options.base_graph, options.lifting_size, options.code_rate,
-                           options.filler_bits, !options.unpacked, files.device);
-    return stream(files.input, encoder, files.output);
+    if (options.alist) {
+        write_text(files.output,
+                   ldpc_encoder::make(options.base_graph, options.lifting_size,
+                                      options.code_rate, options.filler_bits, true, "cpu")
+                       ->alist());
+        return 0;
+    }
+    if (files.input.empty()) {
+        throw std::invalid_argument("an input is needed: name a file, or - for standard input");
+    }
+    const std::shared_ptr<coder> encoder = encoder_for(options, files.device);
+    return stream(files.input, encoder, files.output, [&] {
+        fmt::print(stderr, "gpuwave: each {} bytes become {}, on {}\n", encoder->input_bytes(),
+                   encoder->output_bytes(), encoder->device());
+    });
 }
 
 int run_quantize(const quantize_options& options, const stream_options& files)

@@ -3,6 +3,7 @@
 // throws.
 #pragma once
 
+#include <gnuradio/gpuwave/nr_settings.h>
 #include <gnuradio/gpuwave/scenario.h>
 
 namespace gr::gpuwave::command {
@@ -18,6 +19,9 @@ struct ldpc_options {
     int lifting_size = 384;
     std::optional<double> code_rate;
     int filler_bits = 0;
+    bool alist = false;
+    nr_settings transport;    //!< Used if it has a tb_size.
+    nr_allocation allocation; //!< Used if it has an n_prb.
     bool unpacked = false;
 };
 

@@ -198,6 +198,17 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
     }
 }
 
+void write_text(const std::string& path, const std::string& text)
+{
+    output_block output(path, 1);
+    gr_vector_const_void_star bytes{text.data()};
+    gr_vector_void_star none;
+    output.work(int(text.size()), bytes, none);
+    if (!output.error().empty()) {
+        throw std::runtime_error(output.error());
+    }
+}
+
 int stream(const std::optional<std::string>& input,
            const std::shared_ptr<block>& block,
            const std::string& output,

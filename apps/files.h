@@ -21,6 +21,9 @@ bool is_recording(const std::string& path);
 //! Throws if writing `output` would destroy one of `others`.
 void require_distinct(const std::string& output, const std::vector<std::string>& others);
 
+//! To a file, or to standard output for "-".
+void write_text(const std::string& path, const std::string& text);
+
 /*!
  * Runs `input`, if there is one, through `block` into `output`. Either may be "-".
  * The output is opened once all else is known to be in order; `on_open` is then called.

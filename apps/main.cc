@@ -82,15 +82,59 @@ merged_scenario(const CLI::App& command, const std::string& path, const scenario
 
 void add_ldpc_flags(CLI::App& command, ldpc_options& options)
 {
-    command.add_option("--base-graph", options.base_graph, "1 or 2.");
-    command.add_option("--lifting-size", options.lifting_size,
-                       "Z, one of the 51 sizes from 2 to 384.");
-    command.add_option("--code-rate", options.code_rate,
-                       "Send the fewest columns that reach this rate. Default: all.");
-    command.add_option("--filler-bits", options.filler_bits,
-                       "F. An input frame has K - F bits.");
+    CLI::Option* const rate =
+        command.add_option("--code-rate", options.code_rate,
+                           "For code blocks, send the fewest columns that reach it; by default "
+                           "all. For transport blocks, the target rate.");
     command.add_flag("--unpacked,!--packed", options.unpacked,
                      "One bit a byte in both files. Default: eight.");
+
+    CLI::App& blocks = *command.add_option_group("Code blocks (the default)");
+    blocks.add_option("--base-graph", options.base_graph, "1 or 2.");
+    blocks.add_option("--lifting-size", options.lifting_size,
+                      "Z, one of the 51 sizes from 2 to 384.");
+    blocks.add_option("--filler-bits", options.filler_bits,
+                      "F. An input frame has K - F bits.");
+    blocks.add_flag("--alist", options.alist,
+                    "Write the parity-check matrix, and read nothing.");
+
+    nr_settings& tb = options.transport;
+    CLI::App& sizes = *command.add_option_group("Transport blocks, by size");
+    CLI::Option* const size =
+        sizes.add_option("--tb-size", tb.tb_size, "A, in bits.")->check(CLI::PositiveNumber);
+    sizes.add_option("--coded-bits", tb.coded_bits, "G, or 0 for what the rate gives.")
+        ->needs(size);
+    sizes.add_option("--modulation-order", tb.modulation_order, "Bits a symbol.")
+        ->check(CLI::Range(1, 10))
+        ->needs(size);
+
+    nr_allocation& granted = options.allocation;
+    CLI::App& grant = *command.add_option_group("Transport blocks, by allocation");
+    CLI::Option* const mcs =
+        grant.add_option("--mcs", granted.mcs, "Index into the table.")->excludes(rate);
+    mcs->needs(grant.add_option("--n-prb", granted.n_prb, "Resource blocks.")
+                   ->check(CLI::PositiveNumber)
+                   ->needs(mcs));
+    grant.add_option("--mcs-table", granted.mcs_table, "TS 38.214 Table 5.1.3.1-1 to -4.")
+        ->needs(mcs);
+    grant.add_option("--re-per-prb", granted.re_per_prb, "Resource elements for data in each.")
+        ->needs(mcs);
+
+    CLI::App& both = *command.add_option_group("Transport blocks of either kind");
+    both.add_option("--layers", tb.layers, "1 to 4.")->check(CLI::Range(1, 4));
+    both.add_option("--rv", tb.rv, "Redundancy version, 0 to 3.");
+    both.add_option("--tbs-lbrm", tb.tbs_lbrm, "Limits the circular buffer, unless 0.");
+
+    for (CLI::Option* const option : blocks.get_options(
+             [](const CLI::Option* own) { return own->get_name() != "--help"; })) {
+        option->excludes(size)->excludes(mcs);
+    }
+    size->excludes(mcs);
+    command.callback([&both, size, mcs] {
+        if (both.count_all() > 0 && size->empty() && mcs->empty()) {
+            throw CLI::RequiredError("For a transport block, --tb-size or --mcs");
+        }
+    });
 }
 
 void add_quantize_flags(CLI::App& command, quantize_options& options)
@@ -132,24 +176,23 @@ int run(int argc, char** argv)
 
     ldpc_options code;
     CLI::App& ldpc = add_stream_command(
-        app, "ldpc", "Encode 5G NR code blocks (TS 38.212 clause 5.3.2).", files);
+        app, "ldpc", "Encode 5G NR code blocks or transport blocks (TS 38.212).", files);
     add_ldpc_flags(ldpc, code);
 
     quantize_options levels;
     CLI::App& quantize = add_stream_command(
         app, "quantize", "Turn float32 samples into integers, or back.", files);
     add_quantize_flags(quantize, levels);
-    for (CLI::App* command : {&ldpc, &quantize}) {
-        command->add_option("input", files.input, "Input file, or - for standard input.")
-            ->required();
-    }
+    constexpr const char* input_help = "Input file, or - for standard input.";
+    ldpc.add_option("input", files.input, input_help);
+    quantize.add_option("input", files.input, input_help)->required();
 
     bench::options workloads;
     CLI::App& bench = *app.add_subcommand(
         "bench", "Measure speed and accuracy against the project's targets.");
     bench
         .add_option("workloads", workloads.names,
-                    "Names such as L1, G1 or accuracy. Default: all.")
+                    "Names such as L1, G1 or accuracy. Default: all but sweep.")
         ->delimiter(',');
     bench.add_option("--device", workloads.device,
                      "The GPU to measure beside the CPU: auto, cuda, cuda:N, or cpu for none.");
@@ -160,6 +203,7 @@ int run(int argc, char** argv)
         .add_option("--gps-sdr-sim", workloads.gps_sdr_sim,
                     "Time this program too, and set G1c's and G1p's targets by it.")
         ->needs(nav);
+    bench.add_option("--worst", workloads.worst, "How many codes the sweep lists.");
     bench.add_flag("--json", workloads.json, "Print JSON in place of a table.");
 
     const CLI::App& devices =

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft)
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fec fft)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -31,6 +31,11 @@ parameters:
     dtype: enum
     options: ['False', 'True']
     option_labels: [One, Eight (packed)]
+-   id: length_tag
+    label: Length tag key
+    dtype: string
+    default: ''
+    hide: part
 -   id: device
     label: Device
     dtype: string
@@ -41,6 +46,9 @@ parameters:
 
 inputs:
 -   dtype: byte
+-   domain: message
+    id: settings
+    optional: true
 
 outputs:
 -   dtype: byte
@@ -55,7 +63,9 @@ templates:
     imports: from gnuradio import gpuwave
     make: |-
         gpuwave.ldpc_encoder(${base_graph}, ${lifting_size}, (${code_rate}) or None, ${filler_bits},
-            ${packed}, ${device})
+            ${packed}, ${device}, ${length_tag})
+    callbacks:
+    - set_code_rate((${code_rate}) or None)
 
 documentation: |-
     Encodes 5G NR code blocks (3GPP TS 38.212 clause 5.3.2). A frame has K - F bits, where K is 22 Z for base graph 1 and 10 Z for base graph 2. A last partial frame is padded with zeros.
@@ -64,7 +74,9 @@ documentation: |-
 
     Filler bits: F known zeros that follow the information. They stay in the output, as 0.
 
-    Code rate: sends the fewest parity columns that bring the rate down to this. The lowest is 1/3 for base graph 1, and 1/5 for base graph 2.
+    Code rate: sends the fewest parity columns that bring the rate down to this. The lowest is 1/3 for base graph 1, and 1/5 for base graph 2. It changes between two frames: by a variable, the settings port, or a code_rate stream tag.
+
+    Length tag key: if given, each frame's start is tagged with its length.
 
     Bits in a byte: one is gr-fec's habit. Eight is faster: the first bit is on top, and each frame is padded to a whole byte.
 

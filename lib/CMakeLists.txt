@@ -1,54 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-add_library(gnuradio-gpuwave SHARED
-    blocks/gnss_source_impl.cc
-    blocks/gpu_runner.cc
-    blocks/ldpc_encoder_impl.cc
-    blocks/quantizer_impl.cc
-    blocks/ring.cc
-    blocks/stream_block.cc
-    device/choice.cc
-    device/host_run.cc
-    gnss/input/rinex.cc
-    gnss/input/text_file.cc
-    gnss/message/lnav.cc
-    gnss/orbit/atmosphere.cc
-    gnss/orbit/ephemeris.cc
-    gnss/orbit/geometry.cc
-    gnss/orbit/nominal_constellation.cc
-    gnss/orbit/recorded_constellation.cc
-    gnss/scenario/delay_track.cc
-    gnss/scenario/keys.cc
-    gnss/scenario/setup.cc
-    gnss/scenario/sky.cc
-    gnss/scenario/toml_file.cc
-    gnss/scenario/truth_file.cc
-    gnss/signal/codes.cc
-    gnss/signal/signal.cc
-    gnss/source.cc
-    gnss/synth/planner.cc
-    gnss/synth/pulse.cc
-    gnss/synth/synthesiser_cpu.cc
-    gnss/time/gps_time.cc
-    ldpc/code.cc
-    ldpc/encoder.cc
-    ldpc/encoder_cpu.cc
-    ldpc/unpacked.cc
-    ldpc/unpacked_cpu.cc
-    quantize/engines.cc
-    quantize/engines_cpu.cc
-    quantize/format.cc
-    quantize/metadata.cc)
+# Tests lie beside what they test, and only CUDA's own files need the toolkit.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.cu)
+list(FILTER sources EXCLUDE REGEX "/(qa_[^/]*|lib/testing/[^/]*)$")
+if(NOT GPUWAVE_HAS_CUDA)
+    list(FILTER sources EXCLUDE REGEX "(\\.cu|/cuda_[^/]*)$")
+endif()
+add_library(gnuradio-gpuwave SHARED ${sources})
 add_library(gnuradio::gnuradio-gpuwave ALIAS gnuradio-gpuwave)
 
 if(GPUWAVE_HAS_CUDA)
-    target_sources(gnuradio-gpuwave PRIVATE
-        device/cuda_context.cc
-        device/cuda_ring.cc
-        gnss/synth/synthesiser_cuda.cu
-        ldpc/encoder_cuda.cu
-        ldpc/unpacked_cuda.cu
-        quantize/engines_cuda.cu)
     target_link_libraries(gnuradio-gpuwave PRIVATE CUDA::cudart_static)
     target_compile_definitions(gnuradio-gpuwave PRIVATE
         GPUWAVE_OLDEST_ARCHITECTURE=${GPUWAVE_OLDEST_ARCHITECTURE})
@@ -70,7 +31,7 @@ target_link_libraries(gpuwave-internals INTERFACE fmt::fmt PkgConfig::highway nl
 target_include_directories(gnuradio-gpuwave PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-gpuwave
-    PUBLIC gnuradio::gnuradio-runtime
+    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
     PRIVATE $<BUILD_INTERFACE:gpuwave-internals> LibArchive::LibArchive PkgConfig::geographiclib
             tomlplusplus::tomlplusplus)
 target_compile_features(gnuradio-gpuwave PUBLIC cxx_std_17)

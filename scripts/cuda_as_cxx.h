@@ -32,6 +32,7 @@ unsigned __funnelshift_l(unsigned, unsigned, unsigned);
 unsigned __funnelshift_lc(unsigned, unsigned, unsigned);
 unsigned __funnelshift_r(unsigned, unsigned, unsigned);
 unsigned __funnelshift_rc(unsigned, unsigned, unsigned);
+size_t __cvta_generic_to_shared(const void*);
 int __popc(unsigned);
 unsigned __vadd2(unsigned, unsigned);
 float __fsqrt_rn(float);

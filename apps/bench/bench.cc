@@ -17,7 +17,8 @@ std::vector<workload> chosen_workloads(const options& options)
 {
     const std::vector<std::string>& names = options.names;
     std::vector<workload> all;
-    for (const auto& group : {ldpc_workloads(), gnss_workloads(options), stream_workloads()}) {
+    for (const auto& group : {ldpc_workloads(options), transport_workloads(),
+                              gnss_workloads(options), stream_workloads()}) {
         all.insert(all.end(), group.begin(), group.end());
     }
     all.push_back({"accuracy", measure_accuracy});
@@ -52,7 +53,7 @@ void print_row(const std::string& name, const figure& figure)
     const std::string verdict = figure.target ? fmt::format("target {:.5g}: {}", *figure.target,
                                                             is_met(figure) ? "met" : "MISSED")
                                               : "";
-    fmt::print("{:<9}{:<4}{:<58}{:>9.5g} {:<13}{}\n", name, figure.device, figure.what,
+    fmt::print("{:<10}{:<4}{:<58}{:>9.5g} {:<14}{}\n", name, figure.device, figure.what,
                figure.value, figure.unit, verdict);
     std::fflush(stdout);
 }
@@ -96,7 +97,7 @@ int run(const options& options)
             }
         }
         if (rows.empty() && !options.json) {
-            fmt::print("{:<9}needs a GPU\n", workload.name);
+            fmt::print("{:<10}needs a GPU\n", workload.name);
         }
     }
     if (options.json) {

@@ -10,6 +10,7 @@ struct options {
     std::vector<std::string> names;
     std::string device = "auto";
     bool json = false;
+    size_t worst = 10;       //!< How many codes the sweep lists.
     std::string gps_sdr_sim; //!< The peer's program, to time it in the same run.
     std::string nav;         //!< The RINEX 2 file that it needs.
 };

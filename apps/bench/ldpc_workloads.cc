@@ -33,7 +33,11 @@ constexpr std::array<code_case, 9> code_cases{{
 
 engine_maker encoder_of(const ldpc::code& code, bool packed = true)
 {
-    return [=](const gpu_pointer& gpu) { return ldpc::make_encoder(code, packed, gpu); };
+    return [=](const gpu_pointer& gpu) {
+        auto stream = ldpc::make_bit_stream(packed, gpu);
+        stream->load(ldpc::make_encoder(code, gpu), code.bits());
+        return stream;
+    };
 }
 
 double blocks_per_second(const ldpc::code& code, const gpu_pointer& gpu)
@@ -58,6 +62,62 @@ figures measure_code(const code_case& c, const gpu_pointer& gpu)
     return found;
 }
 
+struct swept_code {
+    figure found;
+    double margin;
+};
+
+//! On a GPU the share of the copy rate, which has a target; on the CPU the information rate.
+swept_code
+measure_swept(const engine_timer& timer, const ldpc::code& code, const gpu_pointer& gpu)
+{
+    const device::frame_shape shape = code.packed_shape();
+    const double frames = timer.rate(encoder_of(code), large_call(shape, gpu));
+    const double gbits = frames * code.info_bits() / 1e9;
+    const std::string what =
+        fmt::format("BG{} Z={} rate {:.2f}", code.base_graph, code.lifting_size,
+                    double(code.info_bits()) / code.coded_bits());
+    if (!gpu) {
+        return {{"cpu", what, gbits, "Gbit/s"}, gbits};
+    }
+    const double share =
+        100 * frames * double(shape.in.bytes() + shape.out.bytes()) / copy_rate(gpu);
+    const double target = code.lifting_size % 32 == 0 ? 80 : code.lifting_size > 32 ? 45 : 20;
+    return {{"gpu", fmt::format("{}, {:.0f} Gbit/s", what, gbits), share, "% of copy", target},
+            share / target};
+}
+
+//! All 102 codes at five rates, the worst first.
+figures measure_sweep(const gpu_pointer& gpu, size_t listed)
+{
+    const size_t bytes = large_call({{1, 0}, {1, 1}}, gpu) + (size_t{1} << 20);
+    const engine_timer timer(gpu, data::bytes, bytes / 2, bytes);
+    std::vector<swept_code> swept;
+    for (const int base_graph : {1, 2}) {
+        for (const int size : ldpc::lifting_sizes()) {
+            for (const double rate :
+                 {base_graph == 1 ? 1.0 / 3 : 0.2, 0.4, 0.5, 0.7, 8.0 / 9}) {
+                swept.push_back(measure_swept(timer, {base_graph, size, rate}, gpu));
+            }
+        }
+    }
+    std::sort(swept.begin(), swept.end(),
+              [](const auto& a, const auto& b) { return a.margin < b.margin; });
+    figures found;
+    if (gpu) {
+        const auto misses = std::count_if(swept.begin(), swept.end(),
+                                          [](const auto& code) { return code.margin < 1; });
+        found.push_back(
+            {"gpu",
+             fmt::format("of {} codes and rates, those under their target", swept.size()),
+             double(misses), "", 0, true});
+    }
+    for (size_t i = 0; i < std::min(listed, swept.size()); ++i) {
+        found.push_back(swept[i].found);
+    }
+    return found;
+}
+
 figures measure_small_batches(const gpu_pointer& gpu)
 {
     if (!gpu) {
@@ -69,6 +129,25 @@ figures measure_small_batches(const gpu_pointer& gpu)
     };
     return {{"gpu", "L1, one block a launch", microseconds(1), "us", 7.2, true},
             {"gpu", "L1, 100 blocks a launch", microseconds(100), "us", 7.5, true}};
+}
+
+figures measure_unpacked(const gpu_pointer& gpu)
+{
+    figures found;
+    for (const gpu_pointer& on : back_ends(gpu)) {
+        for (const ldpc::code& code : {ldpc::code(1, 384), ldpc::code(2, 15, 0.5, 3)}) {
+            const device::frame_shape shape = code.bits().shape(false);
+            const double bytes =
+                engine_rate(encoder_of(code, false), on, data::bits, large_call(shape, on)) *
+                double(shape.in.items + shape.out.items);
+            const std::string what =
+                fmt::format("BG{} Z={} with one bit a byte, bytes in plus out", code.base_graph,
+                            code.lifting_size);
+            found.push_back(on ? figure{"gpu", what, 100 * bytes / copy_rate(on), "% of copy"}
+                               : figure{"cpu", what, bytes / 1e9, "GB/s"});
+        }
+    }
+    return found;
 }
 
 figures measure_flowgraph(const gpu_pointer& gpu)
@@ -93,7 +172,7 @@ figures measure_flowgraph(const gpu_pointer& gpu)
 
 } // namespace
 
-std::vector<workload> ldpc_workloads()
+std::vector<workload> ldpc_workloads(const options& options)
 {
     std::vector<workload> workloads;
     workloads.reserve(code_cases.size());
@@ -101,7 +180,11 @@ std::vector<workload> ldpc_workloads()
         workloads.push_back(
             {c.name, [c](const gpu_pointer& gpu) { return measure_code(c, gpu); }});
     }
+    workloads.push_back(
+        {"sweep", [=](const gpu_pointer& gpu) { return measure_sweep(gpu, options.worst); },
+         false});
     workloads.push_back({"latency", measure_small_batches});
+    workloads.push_back({"unpacked", measure_unpacked});
     workloads.push_back({"LF", measure_flowgraph});
     return workloads;
 }

@@ -205,42 +205,54 @@ double download_rate(const gpu_pointer& gpu)
 
 size_t large_call(const device::frame_shape& shape, const gpu_pointer& gpu)
 {
-    return round_up(
-        divide_up(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes()), 16);
+    const size_t frames =
+        divide_up(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes());
+    return frames > 8 ? round_up(frames, 16) : frames;
 }
 
-double engine_rate(const engine_maker& make, const gpu_pointer& gpu, data kind, size_t frames)
+engine_timer::engine_timer(gpu_pointer gpu, data kind, size_t in_bytes, size_t out_bytes)
+    : d_gpu(std::move(gpu)), d_in(in_bytes)
 {
-    const auto engine = make(gpu);
-    const size_t in_bytes = engine->shape().in.bytes();
+    fill_random(d_in.data(), in_bytes, kind);
+    if (d_gpu) {
+        d_device_in = d_gpu->allocate(in_bytes + 1);
+        d_device_out = d_gpu->allocate(out_bytes);
+        d_queue = d_gpu->make_queue();
+        d_queue->upload(d_device_in.data(), d_in.data(), in_bytes);
+        d_queue->wait();
+    }
+}
+
+double engine_timer::rate(const engine_maker& make, size_t frames) const
+{
+    const auto engine = make(d_gpu);
     const size_t out_bytes = engine->shape().out.bytes();
     // The end of the job is checked: that is where indices are largest.
     const size_t checked = std::min(frames, divide_up(checked_bytes, out_bytes));
     const size_t unchecked = frames - checked;
-    std::vector<uint8_t> in(frames * in_bytes);
-    fill_random(in.data(), in.size(), kind);
-    std::vector<uint8_t> out((gpu ? checked : frames) * out_bytes);
-
+    std::vector<uint8_t> out((d_gpu ? checked : frames) * out_bytes);
     double seconds = 0;
-    if (gpu) {
-        const device::memory device_in = gpu->allocate(in.size() + 1);
-        const device::memory device_out = gpu->allocate(frames * out_bytes);
-        const auto queue = gpu->make_queue();
-        queue->upload(device_in.data(), in.data(), in.size());
-        queue->wait();
-        seconds = device_seconds(*gpu, frames <= 1000 ? 200 : 4, [&] {
-            engine->run({device_in.data(), device_out.data(), 0, frames});
+    if (d_gpu) {
+        seconds = device_seconds(*d_gpu, frames * out_bytes < 1e7 ? 200 : 4, [&] {
+            engine->run({d_device_in.data(), d_device_out.data(), 0, frames});
         });
-        queue->download(out.data(), device_out.data() + unchecked * out_bytes, out.size());
-        queue->wait();
+        d_queue->download(out.data(), d_device_out.data() + unchecked * out_bytes, out.size());
+        d_queue->wait();
     } else {
         seconds = median_of(101, [&] {
-            return seconds_of([&] { engine->run({in.data(), out.data(), 0, frames}); });
+            return seconds_of([&] { engine->run({d_in.data(), out.data(), 0, frames}); });
         });
     }
-    require_correct(make, in.data() + unchecked * in_bytes,
+    require_correct(make, d_in.data() + unchecked * engine->shape().in.bytes(),
                     out.data() + out.size() - checked * out_bytes, checked, unchecked);
     return double(frames) / seconds;
+}
+
+double engine_rate(const engine_maker& make, const gpu_pointer& gpu, data kind, size_t frames)
+{
+    const device::frame_shape shape = make(nullptr)->shape();
+    return engine_timer(gpu, kind, frames * shape.in.bytes(), frames * shape.out.bytes())
+        .rate(make, frames);
 }
 
 gr::block_sptr make_random_source(size_t item_bytes, data kind)

@@ -25,6 +25,21 @@ double download_rate(const gpu_pointer& gpu);
 //! Frames a second in calls of `frames`, in device memory, or on one core if `gpu` is null.
 double engine_rate(const engine_maker& make, const gpu_pointer& gpu, data kind, size_t frames);
 
+//! The same for many engines in turn, on one input.
+class engine_timer
+{
+public:
+    engine_timer(gpu_pointer gpu, data kind, size_t in_bytes, size_t out_bytes);
+    double rate(const engine_maker& make, size_t frames) const;
+
+private:
+    gpu_pointer d_gpu;
+    std::vector<uint8_t> d_in;
+    device::memory d_device_in;
+    device::memory d_device_out;
+    std::unique_ptr<device::queue> d_queue;
+};
+
 //! The frames in a call that is far larger than a GPU's cache, or as large as a CPU block's.
 size_t large_call(const device::frame_shape& shape, const gpu_pointer& gpu);
 

@@ -30,7 +30,8 @@ struct workload {
     bool runs_by_default = true;
 };
 
-std::vector<workload> ldpc_workloads();
+std::vector<workload> ldpc_workloads(const options& options);
+std::vector<workload> transport_workloads();
 std::vector<workload> gnss_workloads(const options& options);
 std::vector<workload> stream_workloads();
 figures measure_accuracy(const gpu_pointer& gpu);

@@ -20,26 +20,37 @@ gpu_runner::gpu_runner(std::shared_ptr<device::gpu> gpu, device::engine& engine)
     : d_gpu(std::move(gpu)), d_engine(engine), d_queue(d_gpu->make_queue())
 {}
 
-bool gpu_runner::connect(const neighbours& neighbours)
+bool gpu_runner::connect(const std::vector<connection>& inputs,
+                         const std::vector<connection>& outputs)
 {
-    d_uploads = neighbours.input && !neighbours.input_is_on_gpu;
-    d_downloads = neighbours.output_has_host_readers;
-    d_input = neighbours.input ? ring::of(neighbours.input) : nullptr;
-    d_output = ring::of(neighbours.output);
-
-    const bool input_is_ready = !d_uploads || d_input->pin(*d_gpu);
-    const bool output_is_ready = !d_downloads || d_output->pin(*d_gpu);
-    d_output->make_twin(*d_gpu);
-    if (d_uploads && d_staging.size < d_input->bytes() + vector_alignment) {
-        d_staging = d_gpu->allocate(d_input->bytes() + vector_alignment);
+    bool is_pinned = true;
+    const auto attach = [&](std::vector<port>& ports,
+                            const std::vector<connection>& connections) {
+        ports.resize(connections.size());
+        for (size_t i = 0; i < ports.size(); ++i) {
+            ports[i].ring = ring::of(connections[i].buffer);
+            ports[i].needs_copy = connections[i].needs_copy;
+            is_pinned &= !ports[i].needs_copy || ports[i].ring->pin(*d_gpu);
+        }
+    };
+    attach(d_inputs, inputs);
+    attach(d_outputs, outputs);
+    for (port& output : d_outputs) {
+        output.ring->make_twin(*d_gpu);
     }
-    return input_is_ready && output_is_ready;
+    for (port& input : d_inputs) {
+        if (input.needs_copy && input.staging.size < input.ring->bytes() + vector_alignment) {
+            input.staging = d_gpu->allocate(input.ring->bytes() + vector_alignment);
+        }
+    }
+    return is_pinned;
 }
 
-uint8_t* gpu_runner::staging_for(const device::job& job)
+uint8_t* gpu_runner::staging_for(size_t input, uint64_t first_frame)
 {
     // Misaligned as in the stream, so that a kernel can align input and output together.
-    return d_staging.data() + job.first_frame * d_engine.shape().in.bytes() % vector_alignment;
+    return d_inputs[input].staging.data() +
+           first_frame * d_engine.shape().in.bytes() % vector_alignment;
 }
 
 void gpu_runner::upload(uint8_t* to, const uint8_t* from, size_t bytes)
@@ -54,38 +65,54 @@ void gpu_runner::download(uint8_t* to, const uint8_t* from, size_t bytes)
     d_gpu->copied_bytes += bytes;
 }
 
-void gpu_runner::run(const device::job& job, uint64_t items_read, uint64_t items_written)
+void gpu_runner::download_outputs(const device::job& job, const device::job& on_gpu)
 {
-    const size_t in_bytes = d_engine.shape().in.bytes();
-    const size_t out_bytes = d_engine.shape().out.bytes();
+    for (size_t i = 0; i < d_outputs.size(); ++i) {
+        if (d_outputs[i].needs_copy) {
+            download(job.output(i), on_gpu.output(i),
+                     job.frames * d_engine.shape().output(i).bytes());
+        }
+    }
+}
+
+void gpu_runner::run(const device::job& job, gr::block& block)
+{
+    const device::frame_shape& shape = d_engine.shape();
     device::job on_gpu = job;
-    on_gpu.out = d_output->twin_of(items_written);
-    if (d_input) {
-        on_gpu.in = d_uploads ? staging_for(job) : d_input->twin_of(items_read);
+    size_t copied_per_frame = 0;
+    for (size_t i = 0; i < d_inputs.size(); ++i) {
+        const port& input = d_inputs[i];
+        on_gpu.input(i) = input.needs_copy ? staging_for(i, job.first_frame)
+                                           : input.ring->twin_of(block.nitems_read(i));
+        copied_per_frame = std::max(copied_per_frame, input.needs_copy ? shape.in.bytes() : 0);
+    }
+    for (size_t i = 0; i < d_outputs.size(); ++i) {
+        on_gpu.output(i) = d_outputs[i].ring->twin_of(block.nitems_written(i));
+        copied_per_frame =
+            std::max(copied_per_frame, d_outputs[i].needs_copy ? shape.output(i).bytes() : 0);
     }
     if (job.padding_items > 0) {
         run_padded(job, on_gpu);
         return;
     }
 
-    const size_t copied_per_frame =
-        std::max(d_uploads ? in_bytes : 0, d_downloads ? out_bytes : 0);
     const size_t piece_frames =
         copied_per_frame == 0
             ? job.frames
             : divide_up(d_gpu->batch_bytes / pieces_per_batch, copied_per_frame);
     for (size_t done = 0; done < job.frames; done += piece_frames) {
+        const device::job on_host = d_engine.slice(job, done, piece_frames);
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);
-        if (d_uploads) {
-            upload(staging_for(job) + done * in_bytes, job.in + done * in_bytes,
-                   piece.frames * in_bytes);
+        for (size_t i = 0; i < d_inputs.size(); ++i) {
+            if (d_inputs[i].needs_copy) {
+                upload(staging_for(i, job.first_frame) + done * shape.in.bytes(),
+                       on_host.input(i), piece.frames * shape.in.bytes());
+            }
         }
         d_queue->launch([this, piece] { d_engine.run(piece); });
-        if (d_downloads) {
-            download(job.out + done * out_bytes, piece.out, piece.frames * out_bytes);
-        }
+        download_outputs(on_host, piece);
     }
-    if (d_uploads || d_downloads || d_engine.checks_input()) {
+    if (copied_per_frame > 0 || d_engine.checks_input()) {
         d_queue->wait();
     }
 }
@@ -94,7 +121,7 @@ void gpu_runner::run_padded(const device::job& job, device::job on_gpu)
 {
     const device::frame_shape& shape = d_engine.shape();
     std::vector<uint8_t> given(shape.in.bytes() - job.padding_items * shape.in.item_bytes);
-    if (d_uploads) {
+    if (d_inputs[0].needs_copy) {
         std::copy_n(job.in, given.size(), given.begin());
     } else {
         download(given.data(), on_gpu.in, given.size());
@@ -104,9 +131,7 @@ void gpu_runner::run_padded(const device::job& job, device::job on_gpu)
     upload(frame.data(), given.data(), given.size());
     on_gpu.in = frame.data();
     d_queue->launch([this, on_gpu] { d_engine.run(on_gpu); });
-    if (d_downloads) {
-        download(job.out, on_gpu.out, shape.out.bytes());
-    }
+    download_outputs(job, on_gpu);
     d_queue->wait();
 }
 

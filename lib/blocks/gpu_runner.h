@@ -5,32 +5,39 @@
 #include "device/engine.h"
 #include "device/gpu.h"
 
+#include <gnuradio/block.h>
+
 namespace gr::gpuwave {
 
 //! Runs a block's jobs on a GPU, and copies no more than its neighbours need.
 class gpu_runner
 {
 public:
-    struct neighbours {
-        gr::buffer_sptr input; //!< Null for a source.
-        gr::buffer_sptr output;
-        bool input_is_on_gpu = false;
-        bool output_has_host_readers = true;
+    struct connection {
+        gr::buffer_sptr buffer;
+        bool needs_copy; //!< Its writer, or one of its readers, is not on this GPU.
     };
 
     gpu_runner(std::shared_ptr<device::gpu> gpu, device::engine& engine);
 
     //! False if a ring could not be page-locked, which only makes copies slower.
-    bool connect(const neighbours& neighbours);
+    bool connect(const std::vector<connection>& inputs, const std::vector<connection>& outputs);
 
-    //! Takes host addresses, and the scheduler's counts. On return each neighbour may use its
-    //! side of the job.
-    void run(const device::job& job, uint64_t items_read, uint64_t items_written);
+    //! Takes host addresses, and the block for its counts of items. On return each neighbour
+    //! may use its side of the job.
+    void run(const device::job& job, gr::block& block);
 
     void wait() { d_queue->wait(); }
 
 private:
-    uint8_t* staging_for(const device::job& job);
+    struct port {
+        std::shared_ptr<gpuwave::ring> ring;
+        bool needs_copy = false;
+        device::memory staging; //!< For an input that is uploaded.
+    };
+
+    uint8_t* staging_for(size_t input, uint64_t first_frame);
+    void download_outputs(const device::job& job, const device::job& on_gpu);
     void run_padded(const device::job& job, device::job on_gpu);
     void upload(uint8_t* to, const uint8_t* from, size_t bytes);
     void download(uint8_t* to, const uint8_t* from, size_t bytes);
@@ -38,11 +45,8 @@ private:
     std::shared_ptr<device::gpu> d_gpu;
     device::engine& d_engine;
     std::unique_ptr<device::queue> d_queue;
-    std::shared_ptr<ring> d_input;
-    std::shared_ptr<ring> d_output;
-    device::memory d_staging;
-    bool d_uploads = false;
-    bool d_downloads = false;
+    std::vector<port> d_inputs;
+    std::vector<port> d_outputs;
 };
 
 } // namespace gr::gpuwave

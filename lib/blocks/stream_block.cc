@@ -6,10 +6,10 @@
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
-#include <gnuradio/gpuwave/devices.h>
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace gr::gpuwave {
 namespace {
@@ -20,115 +20,91 @@ constexpr size_t batches_per_ring = 4;
 //! How long a block waits for a whole batch. With no limit a diamond would deadlock.
 constexpr std::chrono::milliseconds batch_deadline{2};
 
-gr::io_signature::sptr signature(const device::frame_side& side)
-{
-    const int ports = side.items > 0 ? 1 : 0;
-    return gr::io_signature::make(ports, ports, int(side.item_bytes));
-}
-
-void log_automatic_choice(const std::shared_ptr<device::gpu>& gpu)
-{
-    static std::once_flag once;
-    std::call_once(once, [&] {
-        gr::logger logger("gpuwave");
-        if (gpu) {
-            logger.info("device auto is {}", gpu->name());
-        } else {
-            logger.info("device auto is cpu: {}", why_no_gpu());
-        }
-    });
-}
-
 } // namespace
 
-stream_block::stream_block(const std::string& device) : d_gpu(device::open(device))
-{
-    if (device == "auto") {
-        log_automatic_choice(d_gpu);
-    }
-}
+stream_block::stream_block(const std::string& device) : device_block(device) {}
 
 stream_block::~stream_block() = default;
 
-void stream_block::set_engine(std::unique_ptr<device::engine> engine)
+//! The scheduler has one count for all outputs.
+size_t stream_block::frame_items() const
+{
+    size_t most = shape().out.items;
+    for (const device::frame_side& side : shape().other_outs) {
+        most = std::max(most, side.items);
+    }
+    return most;
+}
+
+void stream_block::set_engine(std::unique_ptr<device::engine> engine, const frame_limit& limit)
 {
     d_engine = std::move(engine);
-    d_shape = d_engine->shape();
-    if (d_gpu) {
-        d_runner = std::make_unique<gpu_runner>(d_gpu, *d_engine);
+    if (gpu()) {
+        d_runner = std::make_unique<gpu_runner>(gpu(), *d_engine);
     }
-    set_input_signature(signature(d_shape.in));
-    set_output_signature(signature(d_shape.out));
-    if (d_shape.in.items > 0) {
-        set_relative_rate(d_shape.out.items, d_shape.in.items);
+    const int inputs = int(shape().inputs());
+    const int outputs = int(shape().outputs());
+    std::vector<int> item_bytes;
+    size_t frame_bytes = shape().in.bytes();
+    for (int port = 0; port < outputs; ++port) {
+        item_bytes.push_back(int(shape().output(port).item_bytes));
+        frame_bytes = std::max(frame_bytes, item_bytes.back() * frame_items());
     }
+    set_input_signature(gr::io_signature::make(inputs, inputs, int(shape().in.item_bytes)));
+    set_output_signature(gr::io_signature::makev(outputs, outputs, item_bytes));
     set_tag_propagation_policy(TPP_CUSTOM);
     set_blkd_input_timer_value(batch_deadline.count());
 
-    const size_t frame_bytes = std::max(d_shape.in.bytes(), d_shape.out.bytes());
+    size_t frames = divide_up(gpu() ? gpu()->batch_bytes : cpu_batch_bytes, frame_bytes);
     // Whole vectors of frames keep every call aligned.
-    d_batch_frames =
-        round_up(divide_up(d_gpu ? d_gpu->batch_bytes : cpu_batch_bytes, frame_bytes), 16);
-    request_large_buffers();
+    frames = frames > 8 ? round_up(frames, 16) : frames;
+    frames = std::max(frames, divide_up(limit.out_items, frame_items()));
+    d_batch_items = frames * frame_items();
+    // The scheduler sizes the upstream ring by these two.
+    set_output_multiple(int(d_batch_items));
+    if (inputs > 0) {
+        set_relative_rate(d_batch_items, std::max(frames * shape().in.items, limit.in_items));
+    }
     // Overrides the flowgraph's limit, under which the block would never be called.
-    set_max_noutput_items(output_multiple() * int(batches_per_ring));
-    set_min_output_buffer(0, long(output_multiple() * batches_per_ring));
-}
-
-void stream_block::request_large_buffers()
-{
-    // The scheduler sizes the upstream ring by this too.
-    set_output_multiple(int(d_batch_frames * d_shape.out.items));
-}
-
-std::string stream_block::device() const { return d_gpu ? d_gpu->name() : "cpu"; }
-
-std::string stream_block::error() const
-{
-    const std::lock_guard lock(d_error_mutex);
-    return d_error;
-}
-
-void stream_block::fail(const std::string& cause)
-{
-    const std::lock_guard lock(d_error_mutex);
-    if (d_error.empty()) {
-        d_error = cause;
-        d_logger->error("{}", cause);
+    set_max_noutput_items(int(d_batch_items * batches_per_ring));
+    for (int port = 0; port < outputs; ++port) {
+        set_min_output_buffer(port, long(d_batch_items * batches_per_ring));
     }
 }
 
-// An exception that left start(), stop() or general_work() would hang the flowgraph.
+// An exception that left start(), stop(), forecast() or general_work() would hang the
+// flowgraph.
 bool stream_block::start()
 {
+    d_is_running = true;
     try {
         if (d_run.lock() != detail()) {
             d_run = detail();
             d_next_frame = 0;
-            {
-                const std::lock_guard lock(d_error_mutex);
-                d_error.clear();
-            }
+            clear_error();
+            restart();
             d_engine->restart();
         }
         // A limit of the user's, on calls or on the ring, must not be below the multiple.
-        const size_t most_items =
-            std::min<size_t>(max_noutput_items(), detail()->output(0)->bufsize() / 2);
-        if (most_items < d_shape.out.items) {
+        size_t most_items = max_noutput_items();
+        for (size_t port = 0; port < shape().outputs(); ++port) {
+            most_items = std::min<size_t>(most_items, detail()->output(port)->bufsize() / 2);
+        }
+        if (most_items < frame_items()) {
             set_output_multiple(1);
             throw std::invalid_argument(
                 fmt::format("max_noutput_items is {}, but must hold a frame of {} items",
-                            most_items, d_shape.out.items));
+                            most_items, frame_items()));
         }
         set_output_multiple(
-            int(std::min(d_batch_frames, most_items / d_shape.out.items) * d_shape.out.items));
+            int(std::min(d_batch_items, most_items - most_items % frame_items())));
         if (d_runner) {
             connect_gpu();
         }
     } catch (const std::exception& error) {
         fail(error.what());
     }
-    d_last_call = clock::now();
+    d_deadline = clock::now() + batch_deadline;
     return true;
 }
 
@@ -142,49 +118,68 @@ bool stream_block::stop()
     } catch (const std::exception& error) {
         fail(error.what());
     }
-    request_large_buffers();
+    set_output_multiple(int(d_batch_items));
     // The scheduler stores the ring's size as a limit, which shrinks the next run's ring.
-    set_max_output_buffer(0, -1);
+    for (size_t port = 0; port < shape().outputs(); ++port) {
+        set_max_output_buffer(int(port), -1);
+    }
+    d_is_running = false;
     return true;
+}
+
+void stream_block::reshape(const std::function<void()>& change)
+{
+    if (d_runner) {
+        d_runner->wait();
+    }
+    change();
+    if (d_is_running && frame_items() > size_t(output_multiple())) {
+        throw std::invalid_argument(
+            fmt::format("a frame of {} items is more than the {} that the block was made for: "
+                        "make it with its largest frame",
+                        frame_items(), output_multiple()));
+    }
 }
 
 bool stream_block::shares_gpu_with(const gr::block_sptr& neighbour) const
 {
     const auto* ours = dynamic_cast<const stream_block*>(neighbour.get());
-    return ours != nullptr && ours->d_gpu == d_gpu;
+    return ours != nullptr && ours->gpu() == gpu();
 }
 
 void stream_block::connect_gpu()
 {
-    gpu_runner::neighbours neighbours;
-    if (d_shape.in.items > 0) {
-        neighbours.input = detail()->input(0)->buffer();
-        neighbours.input_is_on_gpu = shares_gpu_with(neighbours.input->link());
+    std::vector<gpu_runner::connection> inputs;
+    for (size_t port = 0; port < shape().inputs(); ++port) {
+        const gr::buffer_sptr buffer = detail()->input(port)->buffer();
+        inputs.push_back({buffer, !shares_gpu_with(buffer->link())});
     }
-    neighbours.output = detail()->output(0);
-    neighbours.output_has_host_readers = false;
-    for (size_t i = 0; i < neighbours.output->nreaders(); ++i) {
-        neighbours.output_has_host_readers |=
-            !shares_gpu_with(neighbours.output->reader(i)->link());
+    std::vector<gpu_runner::connection> outputs;
+    for (size_t port = 0; port < shape().outputs(); ++port) {
+        auto& output =
+            outputs.emplace_back(gpu_runner::connection{detail()->output(port), false});
+        for (size_t i = 0; i < output.buffer->nreaders(); ++i) {
+            output.needs_copy |= !shares_gpu_with(output.buffer->reader(i)->link());
+        }
     }
-    if (!d_runner->connect(neighbours)) {
+    if (!d_runner->connect(inputs, outputs)) {
         d_logger->warn("a buffer could not be page-locked, so copies to and from {} are slower",
                        device());
     }
 }
 
-bool stream_block::input_ends_after(size_t items) const
+bool stream_block::input_ends_after(size_t port, size_t items) const
 {
-    const gr::buffer_reader_sptr reader = detail()->input(0);
+    const gr::buffer_reader_sptr reader = detail()->input(port);
     const gr::thread::scoped_lock lock(*reader->mutex());
     // Another reader's end also marks the buffer as done, while its writer goes on.
     return reader->done() && reader->buffer()->link()->detail()->done() &&
            size_t(reader->items_available()) == items;
 }
 
-void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
+size_t stream_block::items_required(size_t port)
 {
-    const gr::buffer_reader_sptr reader = detail()->input(0);
+    const gr::buffer_reader_sptr reader = detail()->input(port);
     size_t available = 0;
     bool done = false;
     {
@@ -192,43 +187,57 @@ void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
         available = reader->items_available();
         done = reader->done();
     }
+    if (available > 0) {
+        begin_frame();
+    }
+    const size_t frame = shape().in.items;
     const size_t ring_items = reader->buffer()->bufsize();
-    if (ring_items <= d_shape.in.items) {
-        fail(fmt::format(
-            "the input buffer of {} items cannot hold a frame of {}: restart the flowgraph "
-            "to connect this block",
-            ring_items - 1, d_shape.in.items));
+    if (ring_items <= frame) {
+        throw std::runtime_error(
+            fmt::format("the input buffer of {} items cannot hold a frame of {}: restart the "
+                        "flowgraph to connect this block",
+                        ring_items - 1, frame));
     }
+    if (done) {
+        return input_ends_after(port, available) ? 1 : frame;
+    }
+    if (clock::now() >= d_deadline) {
+        return frame;
+    }
+    // A ring made before unlock() connected this block can be smaller than two batches.
+    return std::max(frame, std::min(output_multiple() / frame_items() * frame, ring_items / 2));
+}
 
-    size_t items = d_shape.in.items;
-    if (!error().empty()) {
-        items = 0;
-    } else if (done) {
-        items = input_ends_after(available) ? 1 : items;
-    } else if (clock::now() - d_last_call < batch_deadline) {
-        // A ring made before unlock() connected this block can be smaller than two batches.
-        const size_t batch_items = output_multiple() / d_shape.out.items * d_shape.in.items;
-        items = std::max(items, std::min(batch_items, ring_items / 2));
+void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
+{
+    try {
+        for (size_t port = 0; port < required.size() && error().empty(); ++port) {
+            required[port] = int(items_required(port));
+        }
+    } catch (const std::exception& error) {
+        fail(error.what());
     }
-    required[0] = int(items);
+    if (!error().empty()) {
+        std::fill(required.begin(), required.end(), 0);
+    }
 }
 
 device::job stream_block::next_job(size_t input_items, size_t output_items)
 {
     device::job job;
     job.first_frame = d_next_frame;
-    job.frames = output_items / d_shape.out.items;
-    if (d_shape.in.items == 0) {
+    job.frames = output_items / frame_items();
+    if (shape().inputs() == 0) {
         job.frames = std::min<uint64_t>(job.frames,
                                         d_engine->length().value_or(UINT64_MAX) - d_next_frame);
-    } else if (input_items >= d_shape.in.items || !input_ends_after(input_items)) {
-        job.frames = std::min(job.frames, input_items / d_shape.in.items);
+    } else if (input_items >= shape().in.items || !input_ends_after(0, input_items)) {
+        job.frames = std::min(job.frames, input_items / shape().in.items);
     } else {
         job.frames = 1;
-        job.padding_items = d_shape.in.items - input_items;
-        if (!d_shape.trims_last_frame) {
+        job.padding_items = shape().in.items - input_items;
+        if (!shape().trims_last_frame) {
             d_logger->warn("the last frame had {} of {} items, and was padded with zeros",
-                           input_items, d_shape.in.items);
+                           input_items, shape().in.items);
         }
     }
     return job;
@@ -237,46 +246,58 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
 void stream_block::run(const device::job& job)
 {
     if (d_runner) {
-        d_runner->run(job, job.in != nullptr ? nitems_read(0) : 0, nitems_written(0));
+        d_runner->run(job, *this);
     } else if (job.padding_items == 0) {
         d_engine->run(job);
     } else {
-        std::vector<uint8_t> frame(d_shape.in.bytes());
-        std::copy_n(job.in, frame.size() - job.padding_items * d_shape.in.item_bytes,
+        std::vector<uint8_t> frame(shape().in.bytes());
+        std::copy_n(job.in, frame.size() - job.padding_items * shape().in.item_bytes,
                     frame.begin());
-        d_engine->run({frame.data(), job.out, job.first_frame, 1, job.padding_items});
+        device::job padded = job;
+        padded.in = frame.data();
+        d_engine->run(padded);
     }
 }
 
-void stream_block::move_tags(size_t input_items)
+void stream_block::move_tags(const device::job& job, size_t input_items)
 {
-    // Rounded down: the scheduler's own rule can put a tag past the end of the stream.
     std::vector<gr::tag_t> tags;
-    get_tags_in_window(tags, 0, 0, input_items);
-    for (gr::tag_t& tag : tags) {
-        tag.offset = nitems_written(0) +
-                     (tag.offset - nitems_read(0)) * d_shape.out.items / d_shape.in.items;
-        add_item_tag(0, tag);
+    for (size_t port = 0; port < shape().inputs(); ++port) {
+        std::vector<gr::tag_t> own;
+        get_tags_in_window(own, port, 0, input_items);
+        tags.insert(tags.end(), own.begin(), own.end());
+    }
+    edit_tags(tags, job);
+    for (size_t port = 0; port < shape().outputs(); ++port) {
+        for (gr::tag_t tag : tags) {
+            // Rounded down: the scheduler's own rule can put a tag past the end of the stream.
+            tag.offset = nitems_written(port) + (tag.offset - nitems_read(0)) *
+                                                    shape().output(port).items /
+                                                    shape().in.items;
+            add_item_tag(port, tag);
+        }
     }
 }
 
-int stream_block::hand_over(const device::job& job)
+void stream_block::hand_over(device::job job)
 {
-    size_t frames = job.frames;
     if (const auto refused = d_engine->first_refused()) {
-        frames = refused->frame - job.first_frame;
+        job.frames = refused->frame - job.first_frame;
         fail(refused->cause);
     }
-    d_next_frame += frames;
-    if (d_shape.in.items == 0 || frames == 0) {
-        return int(frames * d_shape.out.items);
+    if (job.frames == 0) {
+        return;
     }
-    const size_t consumed = frames * d_shape.in.items - job.padding_items;
-    move_tags(consumed);
+    d_next_frame += job.frames;
+    const size_t consumed = job.frames * shape().in.items - job.padding_items;
+    move_tags(job, consumed);
     consume_each(int(consumed));
-    return int(d_shape.trims_last_frame
-                   ? divide_up(consumed * d_shape.out.items, d_shape.in.items)
-                   : frames * d_shape.out.items);
+    for (size_t port = 0; port < shape().outputs(); ++port) {
+        const size_t items = shape().output(port).items;
+        produce(int(port), int(shape().trims_last_frame && job.padding_items > 0
+                                   ? divide_up(consumed * items, shape().in.items)
+                                   : job.frames * items));
+    }
 }
 
 int stream_block::general_work(int noutput_items,
@@ -289,15 +310,27 @@ int stream_block::general_work(int noutput_items,
     }
     try {
         const bool is_source = input_items.empty();
-        device::job job = next_job(is_source ? 0 : ninput_items[0], noutput_items);
+        begin_frame();
+        device::job job = next_job(
+            is_source ? 0 : *std::min_element(ninput_items.begin(), ninput_items.end()),
+            noutput_items);
         if (job.frames == 0) {
             return is_source ? WORK_DONE : 0;
         }
-        job.in = is_source ? nullptr : static_cast<const uint8_t*>(input_items[0]);
-        job.out = static_cast<uint8_t*>(output_items[0]);
+        const size_t offered = std::exchange(job.frames, frames_allowed(job.frames));
+        job.other_ins.resize(shape().other_ins);
+        job.other_outs.resize(shape().other_outs.size());
+        for (size_t port = 0; port < input_items.size(); ++port) {
+            job.input(port) = static_cast<const uint8_t*>(input_items[port]);
+        }
+        for (size_t port = 0; port < output_items.size(); ++port) {
+            job.output(port) = static_cast<uint8_t*>(output_items[port]);
+        }
         run(job);
-        d_last_call = clock::now();
-        return hand_over(job);
+        // What a short job left behind has waited long enough.
+        d_deadline = job.frames < offered ? clock::time_point() : clock::now() + batch_deadline;
+        hand_over(std::move(job));
+        return WORK_CALLED_PRODUCE;
     } catch (const std::exception& error) {
         fail(error.what());
         return WORK_DONE;

@@ -1,31 +1,25 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "blocks/device_block.h"
 #include "device/engine.h"
-#include "device/gpu.h"
 
-#include <gnuradio/gpuwave/block.h>
-#include <gnuradio/io_signature.h>
-
+#include <atomic>
 #include <chrono>
-#include <memory>
-#include <mutex>
 
 namespace gr::gpuwave {
 
 class gpu_runner;
 
 /*!
- * The one class that talks to GNU Radio's scheduler. It gets an engine large calls, loses no
- * item at the end of a stream, moves tags, and turns an exception into the stream's end.
+ * The one class that talks to GNU Radio's scheduler about streams. It gets an engine large
+ * calls, loses no item at the end of a stream, moves tags, and turns an exception into the
+ * stream's end.
  */
-class stream_block : public virtual gpuwave::block
+class stream_block : public device_block
 {
 public:
     ~stream_block() override;
-
-    std::string device() const override;
-    std::string error() const override;
 
     bool start() override;
     bool stop() override;
@@ -38,45 +32,58 @@ public:
 protected:
     explicit stream_block(const std::string& device);
 
-    //! For gr::block's constructor: adopt() sets the real ports.
-    static gr::io_signature::sptr no_ports() { return gr::io_signature::make(0, 0, 0); }
-
-    //! Null on the CPU.
-    const std::shared_ptr<device::gpu>& gpu() const { return d_gpu; }
+    //! The items of the largest frame that an engine may change to while running.
+    struct frame_limit {
+        size_t in_items;
+        size_t out_items;
+    };
 
     //! Call once from the constructor. The ports follow from the engine's shape.
     template <typename Engine>
-    Engine& adopt(std::unique_ptr<Engine> engine)
+    Engine& adopt(std::unique_ptr<Engine> engine, const frame_limit& limit = {})
     {
         Engine& adopted = *engine;
-        set_engine(std::move(engine));
+        set_engine(std::move(engine), limit);
         return adopted;
     }
+
+    bool is_running() const { return d_is_running; }
+
+    //! Waits for the queued jobs, and lets `change` give the engine other frames.
+    void reshape(const std::function<void()>& change);
+
+    //! A run begins.
+    virtual void restart() {}
+    //! The next frame's first item has arrived, and its size is about to be used.
+    virtual void begin_frame() {}
+    //! How many of the next `frames` may go into one job.
+    virtual size_t frames_allowed(size_t frames) { return frames; }
+    //! May change the tags of a job's input, before they are moved, and add others to its
+    //! output.
+    virtual void edit_tags(std::vector<gr::tag_t>& /*tags*/, const device::job& /*job*/) {}
 
 private:
     using clock = std::chrono::steady_clock;
 
-    void set_engine(std::unique_ptr<device::engine> engine);
-    void request_large_buffers();
+    const device::frame_shape& shape() const { return d_engine->shape(); }
+    size_t frame_items() const;
+    void set_engine(std::unique_ptr<device::engine> engine, const frame_limit& limit);
     void connect_gpu();
     bool shares_gpu_with(const gr::block_sptr& neighbour) const;
-    bool input_ends_after(size_t items) const;
+    bool input_ends_after(size_t port, size_t items) const;
+    size_t items_required(size_t port);
     device::job next_job(size_t input_items, size_t output_items);
     void run(const device::job& job);
-    int hand_over(const device::job& job);
-    void move_tags(size_t input_items);
-    void fail(const std::string& cause);
+    void hand_over(device::job job);
+    void move_tags(const device::job& job, size_t input_items);
 
-    std::shared_ptr<device::gpu> d_gpu;
     std::unique_ptr<device::engine> d_engine;
     std::unique_ptr<gpu_runner> d_runner;
-    device::frame_shape d_shape;
-    size_t d_batch_frames = 1;
+    size_t d_batch_items = 1; //!< Of the output with the most.
     uint64_t d_next_frame = 0;
     std::weak_ptr<gr::block_detail> d_run; //!< The scheduler makes a new detail for each run.
-    clock::time_point d_last_call;
-    mutable std::mutex d_error_mutex;
-    std::string d_error;
+    std::atomic<bool> d_is_running{false};
+    clock::time_point d_deadline;
 };
 
 } // namespace gr::gpuwave

@@ -36,11 +36,19 @@ public:
     void write(void* to, const void* from, size_t bytes) const;
     void fill(void* to, uint8_t value, size_t bytes) const;
 
+    //! Grows `to` as needed, and fills it in kernel order.
+    template <typename T>
+    void assign(memory& to, const std::vector<T>& values)
+    {
+        reserve(to, values.size() * sizeof(T));
+        write(to.data(), values.data(), values.size() * sizeof(T));
+    }
+
     template <typename T>
     memory copy_of(const std::vector<T>& values)
     {
-        memory copy = allocate(values.size() * sizeof(T));
-        write(copy.data(), values.data(), values.size() * sizeof(T));
+        memory copy;
+        assign(copy, values);
         return copy;
     }
 

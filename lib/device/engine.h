@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gr::gpuwave::device {
 
@@ -23,6 +24,15 @@ struct frame_shape {
     frame_side out;
     //! A last partial frame gives only the output that its own items account for.
     bool trims_last_frame = false;
+    size_t other_ins = 0; //!< Further inputs like `in`. They need frames of one item.
+    std::vector<frame_side> other_outs = {};
+
+    size_t inputs() const { return in.items > 0 ? 1 + other_ins : 0; }
+    size_t outputs() const { return 1 + other_outs.size(); }
+    const frame_side& output(size_t port) const
+    {
+        return port == 0 ? out : other_outs[port - 1];
+    }
 };
 
 //! Consecutive frames. The pointers are in the back end's memory, aligned only to an item.
@@ -32,6 +42,13 @@ struct job {
     uint64_t first_frame = 0;
     size_t frames = 0;
     size_t padding_items = 0; //!< Zeros that complete the last frame of a stream.
+    std::vector<const uint8_t*> other_ins = {};
+    std::vector<uint8_t*> other_outs = {};
+
+    const uint8_t*& input(size_t port) { return port == 0 ? in : other_ins[port - 1]; }
+    uint8_t*& output(size_t port) { return port == 0 ? out : other_outs[port - 1]; }
+    const uint8_t* input(size_t port) const { return port == 0 ? in : other_ins[port - 1]; }
+    uint8_t* output(size_t port) const { return port == 0 ? out : other_outs[port - 1]; }
 };
 
 struct refused_frame {
@@ -42,17 +59,23 @@ struct refused_frame {
 class engine
 {
 public:
-    explicit engine(const frame_shape& shape) : d_shape(shape) {}
+    explicit engine(frame_shape shape) : d_shape(std::move(shape)) {}
     virtual ~engine() = default;
 
     const frame_shape& shape() const { return d_shape; }
 
     //! At most `frames` frames of `whole`, after the first `skipped`.
-    job slice(const job& whole, size_t skipped, size_t frames) const
+    job slice(job whole, size_t skipped, size_t frames) const
     {
-        return {whole.in + skipped * d_shape.in.bytes(),
-                whole.out + skipped * d_shape.out.bytes(), whole.first_frame + skipped,
-                std::min(frames, whole.frames - skipped), whole.padding_items};
+        for (size_t port = 0; port < d_shape.inputs(); ++port) {
+            whole.input(port) += skipped * d_shape.in.bytes();
+        }
+        for (size_t port = 0; port < d_shape.outputs(); ++port) {
+            whole.output(port) += skipped * d_shape.output(port).bytes();
+        }
+        whole.first_frame += skipped;
+        whole.frames = std::min(frames, whole.frames - skipped);
+        return whole;
     }
 
     //! A CUDA back end only queues the work: call it through queue::launch().
@@ -68,6 +91,10 @@ public:
     //! If so, ask first_refused() after the work has ended and before the output is used.
     virtual bool checks_input() const { return false; }
     virtual std::optional<refused_frame> first_refused() { return std::nullopt; }
+
+protected:
+    //! Between jobs, once those that were queued have ended.
+    void reshape(const frame_shape& shape) { d_shape = shape; }
 
 private:
     frame_shape d_shape;

@@ -1,32 +1,53 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/host_run.h"
 
+#include "device/portable.h"
+
 namespace gr::gpuwave::device {
 
-void run_on_host_data(engine& engine, const std::shared_ptr<gpu>& gpu, const job& job)
+host_runner::host_runner(std::shared_ptr<device::gpu> gpu)
+    : d_gpu(std::move(gpu)), d_queue(d_gpu ? d_gpu->make_queue() : nullptr)
+{}
+
+uint8_t* host_runner::room_for(size_t slot, const uint8_t* host, size_t bytes)
 {
-    if (!gpu) {
+    const size_t lead = reinterpret_cast<uintptr_t>(host) % 16;
+    d_copies.resize(std::max(d_copies.size(), slot + 1));
+    if (d_copies[slot].size < lead + bytes) {
+        d_copies[slot] = d_gpu->allocate(std::max(lead + bytes, 2 * d_copies[slot].size));
+    }
+    return d_copies[slot].data() + lead;
+}
+
+void host_runner::run(engine& engine, const job& job)
+{
+    if (!d_gpu) {
         engine.run(job);
         return;
     }
-    const auto lead_of = [](const uint8_t* address) {
-        return reinterpret_cast<uintptr_t>(address) % 16;
-    };
-    const size_t in_bytes = job.frames * engine.shape().in.bytes();
-    const size_t out_bytes = job.frames * engine.shape().out.bytes();
-    const memory in = gpu->allocate(std::max<size_t>(lead_of(job.in) + in_bytes, 1));
-    const memory out = gpu->allocate(lead_of(job.out) + out_bytes);
-    device::job on_gpu = job;
-    on_gpu.in = in.data() + lead_of(job.in);
-    on_gpu.out = out.data() + lead_of(job.out);
-
-    const auto queue = gpu->make_queue();
-    if (in_bytes > 0) {
-        queue->upload(in.data() + lead_of(job.in), job.in, in_bytes);
+    const frame_shape& shape = engine.shape();
+    const size_t piece_frames =
+        divide_up(d_gpu->batch_bytes, std::max(shape.in.bytes(), shape.out.bytes()));
+    for (size_t done = 0; done < job.frames; done += piece_frames) {
+        const device::job piece = engine.slice(job, done, piece_frames);
+        device::job on_gpu = piece;
+        for (size_t port = 0; port < shape.inputs(); ++port) {
+            uint8_t* const copy =
+                room_for(port, piece.input(port), piece.frames * shape.in.bytes());
+            d_queue->upload(copy, piece.input(port), piece.frames * shape.in.bytes());
+            on_gpu.input(port) = copy;
+        }
+        for (size_t port = 0; port < shape.outputs(); ++port) {
+            on_gpu.output(port) = room_for(shape.inputs() + port, piece.output(port),
+                                           piece.frames * shape.output(port).bytes());
+        }
+        d_queue->launch([&] { engine.run(on_gpu); });
+        for (size_t port = 0; port < shape.outputs(); ++port) {
+            d_queue->download(piece.output(port), on_gpu.output(port),
+                              piece.frames * shape.output(port).bytes());
+        }
+        d_queue->wait();
     }
-    queue->launch([&] { engine.run(on_gpu); });
-    queue->download(job.out, on_gpu.out, out_bytes);
-    queue->wait();
 }
 
 } // namespace gr::gpuwave::device

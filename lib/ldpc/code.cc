@@ -91,11 +91,6 @@ code::code(int base_graph, int lifting_size, std::optional<double> code_rate, in
     }
 }
 
-device::frame_shape code::packed_shape() const
-{
-    return {{1, divide_up(size_t(info_bits()), 8)}, {1, divide_up(size_t(coded_bits()), 8)}};
-}
-
 std::vector<lifted_edge> code::edges() const
 {
     return with_graph(base_graph, [&](auto graph) {
@@ -119,6 +114,38 @@ int code::first_parity_shift() const
         }
     }
     return (lifting_size - shift) % lifting_size;
+}
+
+std::string code::alist() const
+{
+    // Counted from 1.
+    std::vector<std::vector<int>> checks_of_bit(size_t(info_columns + rows) * lifting_size);
+    std::vector<std::vector<int>> bits_of_check(size_t(rows) * lifting_size);
+    for (const lifted_edge& edge : edges()) {
+        for (int i = 0; i < lifting_size && edge.row < rows; ++i) {
+            const int check = edge.row * lifting_size + i;
+            const int bit = edge.column * lifting_size + (i + edge.shift) % lifting_size;
+            checks_of_bit[bit].push_back(check + 1);
+            bits_of_check[check].push_back(bit + 1);
+        }
+    }
+    std::vector<size_t> most;
+    std::string weights;
+    std::string lists;
+    for (auto* side : {&checks_of_bit, &bits_of_check}) {
+        std::vector<size_t> sizes;
+        for (const auto& list : *side) {
+            sizes.push_back(list.size());
+        }
+        most.push_back(*std::max_element(sizes.begin(), sizes.end()));
+        weights += fmt::format("{}\n", fmt::join(sizes, " "));
+        for (auto& list : *side) {
+            list.resize(most.back());
+            lists += fmt::format("{}\n", fmt::join(list, " "));
+        }
+    }
+    return fmt::format("{} {}\n{}\n{}{}", checks_of_bit.size(), bits_of_check.size(),
+                       fmt::join(most, " "), weights, lists);
 }
 
 } // namespace gr::gpuwave::ldpc

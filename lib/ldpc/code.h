@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "device/engine.h"
 #include "ldpc/base_graphs.h"
+#include "ldpc/bit_stream.h"
 
 #include <optional>
 #include <vector>
@@ -40,12 +40,16 @@ struct code {
 
     int info_bits() const { return info_columns * lifting_size - filler_bits; }
     int coded_bits() const { return (info_columns + rows - punctured_columns) * lifting_size; }
-    device::frame_shape packed_shape() const;
+    frame_bits bits() const { return {size_t(info_bits()), size_t(coded_bits())}; }
+    device::frame_shape packed_shape() const { return bits().shape(true); }
 
     //! All edges of the base graph, in its order.
     std::vector<lifted_edge> edges() const;
     //! The shift that turns the sum of the core rows into the first parity column.
     int first_parity_shift() const;
+
+    //! The parity-check matrix, in MacKay's alist format.
+    std::string alist() const;
 };
 
 } // namespace gr::gpuwave::ldpc

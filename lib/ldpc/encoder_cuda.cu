@@ -2,10 +2,9 @@
 // A column of Z bits is cut into equal chunks of at most 32, one for each of a few neighbouring
 // lanes, and the whole code block stays in their registers. A rotation is then one funnel shift
 // and one shuffle. The graph is unrolled at compile time and the shifts are parameters, so one
-// kernel serves all lifting sizes. A warp's frames pass through shared memory, which makes
-// global accesses whole and contiguous.
-#include "device/kernel_tools.cuh"
+// kernel serves all lifting sizes.
 #include "ldpc/encoder.h"
+#include "ldpc/warp_tile.cuh"
 
 #include <utility>
 
@@ -16,8 +15,11 @@ using device::swap_bytes;
 using device::warp_lanes;
 using device::whole_warp;
 
-constexpr unsigned block_warps = 4;
 constexpr unsigned lane_index_bits = 5;
+
+//! Tables of twelve lane indices: 1, 1, 1... and 0, 1, 2...
+constexpr uint64_t one_in_each_entry = ((uint64_t{1} << 60) - 1) / 31;
+constexpr uint64_t counting_entries = one_in_each_entry * one_in_each_entry << lane_index_bits;
 
 struct rotation {
     uint32_t bits;       //!< Within a chunk.
@@ -26,18 +28,13 @@ struct rotation {
 
 template <int Graph>
 struct encode_job {
-    const uint8_t* in;
-    uint8_t* out;
-    size_t frames;
-    int in_bytes;
-    int out_bytes;
+    tiled_frames frames;
     int info_bits;
     int lifting_size;
     int rows;
     int chunk_bits;
     int frame_lanes;
-    int warp_frames;
-    int warp_tile_bytes;
+    int lanes_reciprocal; //!< 2^16 / frame_lanes, rounded up.
     rotation to_first_parity;
     rotation rotations[base_graph<Graph>::edges.size()];
 };
@@ -57,41 +54,6 @@ constexpr int row_begin = first_edge<Graph>(Row);
 template <int Graph, int Edge>
 constexpr int column_of = base_graph<Graph>::edges[Edge].column;
 
-//! Both sides must be equally misaligned.
-__device__ void warp_copy(uint8_t* to, const uint8_t* from, int bytes, int lane)
-{
-    constexpr int in_flight = 6;
-    const int head = min(bytes, int(-reinterpret_cast<uintptr_t>(from) % sizeof(uint4)));
-    const int vectors = (bytes - head) / int(sizeof(uint4));
-    const int tail = head + vectors * int(sizeof(uint4));
-    const auto* source = reinterpret_cast<const uint4*>(from + head);
-    auto* target = reinterpret_cast<uint4*>(to + head);
-#pragma unroll 1
-    for (int first = lane; first < vectors; first += in_flight * warp_lanes) {
-        uint4 held[in_flight];
-#pragma unroll
-        for (int i = 0; i < in_flight; ++i) {
-            if (first + i * int(warp_lanes) < vectors) {
-                held[i] = source[first + i * warp_lanes];
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < in_flight; ++i) {
-            if (first + i * int(warp_lanes) < vectors) {
-                target[first + i * warp_lanes] = held[i];
-            }
-        }
-    }
-    if (lane < head) {
-        to[lane] = from[lane];
-    }
-    if (tail + lane < bytes) {
-        to[tail + lane] = from[tail + lane];
-    }
-}
-
-__device__ uint32_t top_bits(int count) { return __funnelshift_rc(0, ~0U, count); }
-
 //! One lane's share of a code block. `WordsOut` promises 32-bit chunks and word-aligned output.
 template <int Graph, bool WordsOut>
 class lane_encoder
@@ -100,24 +62,24 @@ class lane_encoder
     static constexpr int info_columns = graph::info_columns;
 
 public:
-    __device__ lane_encoder(const encode_job<Graph>& job, int lane)
-        : d_job(job), d_frame(lane / job.frame_lanes), d_chunk(lane % job.frame_lanes)
+    __device__ lane_encoder(const encode_job<Graph>& job, const frame_tile& tile)
+        : d_job(job), d_tile(tile), d_frame(tile.lane() * job.lanes_reciprocal >> 16),
+          d_chunk(tile.lane() - d_frame * job.frame_lanes), d_is_active(d_frame < tile.count())
     {
-        for (int turn = 0, chunk = d_chunk; turn < job.frame_lanes; ++turn) {
-            d_sources |= uint64_t((lane - d_chunk + chunk) % warp_lanes)
-                         << (lane_index_bits * turn);
-            chunk = chunk + 1 == job.frame_lanes ? 0 : chunk + 1;
-        }
+        const int lane = tile.lane();
+        // Counting up from this lane, less the frame's width from where that passes its end.
+        const int to_end = lane_index_bits * (job.frame_lanes - d_chunk);
+        d_sources = counting_entries + lane * one_in_each_entry -
+                    (job.frame_lanes * one_in_each_entry << to_end);
         d_next_lane = job.frame_lanes == 1 ? lane : int(d_sources >> lane_index_bits);
     }
 
     //! `WordsIn` promises that a chunk is an aligned word, and all information or all filler.
     template <bool WordsIn>
-    __device__ void load(const uint32_t* tile, int lead_bytes, int frames)
+    __device__ void load()
     {
-        d_is_active = d_frame < frames;
-        const int frame_bit = 8 * (lead_bytes + (d_is_active ? d_frame : 0) * d_job.in_bytes);
-        const uint32_t* const frame_words = tile + frame_bit / 32 + d_chunk;
+        const unsigned frame_bit = d_tile.in_bit(d_frame);
+        const uint32_t* const frame_words = d_tile.words() + frame_bit / 32 + d_chunk;
 #pragma unroll
         for (int column = 0; column < info_columns; ++column) {
             const int bit = column * d_job.lifting_size + d_chunk * d_job.chunk_bits;
@@ -126,20 +88,18 @@ public:
                                  ? swap_bytes(frame_words[column * d_job.frame_lanes])
                                  : 0);
             } else {
-                const unsigned at = frame_bit + bit;
-                const uint32_t bits = __funnelshift_l(swap_bytes(tile[at / 32 + 1]),
-                                                      swap_bytes(tile[at / 32]), at);
                 keep(column,
-                     bits & top_bits(min(max(d_job.info_bits - bit, 0), d_job.chunk_bits)));
+                     d_tile.bits_at(frame_bit + bit) &
+                         top_bits(min(max(d_job.info_bits - bit, 0), d_job.chunk_bits)));
             }
         }
     }
 
     //! Unless `WordsOut`, the tile must be zero.
-    __device__ void encode(uint32_t* tile, int lead_bytes)
+    __device__ void encode()
     {
-        d_out_bit = 8 * (lead_bytes + d_frame * d_job.out_bytes) + d_chunk * d_job.chunk_bits;
-        d_out = WordsOut ? tile + d_out_bit / 32 : tile;
+        d_out_bit = d_tile.out_bit(d_frame) + d_chunk * d_job.chunk_bits;
+        d_out = d_tile.words() + d_out_bit / 32;
 #pragma unroll
         for (int column = punctured_columns; column < info_columns; ++column) {
             send(d_own[column]);
@@ -233,21 +193,18 @@ private:
             }
             d_out += d_job.frame_lanes;
         } else {
-            chunk = trimmed(chunk);
             if (d_is_active) {
-                atomicOr(&d_out[d_out_bit / 32],
-                         swap_bytes(__funnelshift_r(chunk, 0, d_out_bit)));
-                atomicOr(&d_out[d_out_bit / 32 + 1],
-                         swap_bytes(__funnelshift_r(0, chunk, d_out_bit)));
+                d_tile.add_bits(d_out_bit, trimmed(chunk));
             }
             d_out_bit += d_job.lifting_size;
         }
     }
 
     const encode_job<Graph>& d_job;
+    const frame_tile& d_tile;
     int d_frame;
     int d_chunk;
-    bool d_is_active = false;
+    bool d_is_active;
     uint64_t d_sources = 0; //!< The lanes that hold the chunks 0, 1, 2... after this one.
     int d_next_lane;
     uint32_t d_own[info_columns + core_rows];
@@ -257,65 +214,52 @@ private:
 };
 
 template <int Graph, bool WordsIn, bool WordsOut>
-__global__ void __launch_bounds__(block_warps* warp_lanes)
+__global__ void __launch_bounds__(tile_block_threads)
     encode_frames(const __grid_constant__ encode_job<Graph> job)
 {
-    extern __shared__ uint4 tiles[];
-    const int lane = int(threadIdx.x % warp_lanes);
-    // Taken from one lane, so the compiler knows that the warp branches as one.
-    const unsigned warp = __shfl_sync(whole_warp, threadIdx.x / warp_lanes, 0);
-    const size_t first_frame = (size_t{blockIdx.x} * block_warps + warp) * job.warp_frames;
-    if (first_frame >= job.frames) {
+    const frame_tile tile(job.frames);
+    if (tile.count() == 0) {
         return;
     }
-    const int frames = int(min(size_t(job.warp_frames), job.frames - first_frame));
-    uint4* const tile = tiles + warp * job.warp_tile_bytes / sizeof(uint4);
-    const uint8_t* const in = job.in + first_frame * job.in_bytes;
-    uint8_t* const out = job.out + first_frame * job.out_bytes;
-    const int in_lead = int(device::misalignment(in, sizeof(uint4)));
-    const int out_lead = int(device::misalignment(out, sizeof(uint4)));
-
-    warp_copy(reinterpret_cast<uint8_t*>(tile) + in_lead, in, frames * job.in_bytes, lane);
-    lane_encoder<Graph, WordsOut> encoder(job, lane);
-    __syncwarp();
-    encoder.template load<WordsIn>(reinterpret_cast<const uint32_t*>(tile), in_lead, frames);
-    __syncwarp();
-    if constexpr (!WordsOut) {
-        for (unsigned i = lane; i < job.warp_tile_bytes / sizeof(uint4); i += warp_lanes) {
-            tile[i] = uint4{};
-        }
+    tile.load();
+    lane_encoder<Graph, WordsOut> encoder(job, tile);
+    encoder.template load<WordsIn>();
+    if constexpr (WordsOut) {
         __syncwarp();
+    } else {
+        tile.clear();
     }
-    encoder.encode(reinterpret_cast<uint32_t*>(tile), out_lead);
-    __syncwarp();
-    warp_copy(out, reinterpret_cast<const uint8_t*>(tile) + out_lead, frames * job.out_bytes,
-              lane);
+    encoder.encode();
+    tile.store();
+}
+
+//! Every lifting size is a power of two times at most 15, so halving ends evenly.
+int chunk_bits_of(int lifting_size)
+{
+    int bits = lifting_size % 32 == 0 ? 32 : lifting_size;
+    while (bits > 32) {
+        bits /= 2;
+    }
+    return bits;
 }
 
 template <int Graph>
 class cuda_encoder : public device::engine
 {
 public:
-    cuda_encoder(const code& code, const std::shared_ptr<device::gpu>& gpu)
-        : engine(code.packed_shape()), d_gpu(device::as_cuda(gpu))
+    cuda_encoder(const code& code, int chunk_bits, const std::shared_ptr<device::gpu>& gpu)
+        : engine(code.packed_shape()),
+          d_gpu(device::as_cuda(gpu)), d_job{
+                                           {shape(),
+                                            int(warp_lanes) / (code.lifting_size / chunk_bits),
+                                            divide_up(code.lifting_size, 32)},
+                                           code.info_bits(),
+                                           code.lifting_size,
+                                           code.rows,
+                                           chunk_bits,
+                                           code.lifting_size / chunk_bits,
+                                           divide_up(1 << 16, code.lifting_size / chunk_bits)}
     {
-        // Every lifting size is a power of two times at most 15, so halving ends evenly.
-        int chunk_bits = code.lifting_size % 32 == 0 ? 32 : code.lifting_size;
-        while (chunk_bits > 32) {
-            chunk_bits /= 2;
-        }
-        d_job.in_bytes = int(shape().in.items);
-        d_job.out_bytes = int(shape().out.items);
-        d_job.info_bits = code.info_bits();
-        d_job.lifting_size = code.lifting_size;
-        d_job.rows = code.rows;
-        d_job.chunk_bits = chunk_bits;
-        d_job.frame_lanes = code.lifting_size / chunk_bits;
-        d_job.warp_frames = int(warp_lanes) / d_job.frame_lanes;
-        // With room for the misalignment and for a word past the end.
-        d_job.warp_tile_bytes = int(
-            round_up(d_job.warp_frames * shape().out.items, sizeof(uint4)) + 2 * sizeof(uint4));
-
         const auto rotation_by = [&](int shift) {
             return rotation{uint32_t(shift % chunk_bits),
                             lane_index_bits * uint32_t(shift / chunk_bits)};
@@ -329,22 +273,18 @@ public:
 
     void run(const device::job& job) override
     {
-        d_job.in = job.in;
-        d_job.out = job.out;
-        d_job.frames = job.frames;
+
         const bool words_out = d_job.chunk_bits == 32 && device::misalignment(job.out, 4) == 0;
         const bool words_in = d_job.info_bits % 32 == 0 && device::misalignment(job.in, 4) == 0;
         const auto kernel = !words_out ? encode_frames<Graph, false, false>
                             : words_in ? encode_frames<Graph, true, true>
                                        : encode_frames<Graph, false, true>;
-        device::launch(*d_gpu, kernel, divide_up(job.frames, block_warps * d_job.warp_frames),
-                       block_warps * warp_lanes, size_t{block_warps} * d_job.warp_tile_bytes,
-                       d_job);
+        d_job.frames.launch(*d_gpu, kernel, d_job, job);
     }
 
 private:
     std::shared_ptr<device::cuda_context> d_gpu;
-    encode_job<Graph> d_job{};
+    encode_job<Graph> d_job;
 };
 
 } // namespace
@@ -352,10 +292,14 @@ private:
 std::unique_ptr<device::engine> make_cuda_encoder(const code& code,
                                                   const std::shared_ptr<device::gpu>& gpu)
 {
-    if (code.base_graph == 1) {
-        return std::make_unique<cuda_encoder<1>>(code, gpu);
+    if (code.lifting_size <= largest_dense_size) {
+        return make_cuda_dense_encoder(code, gpu);
     }
-    return std::make_unique<cuda_encoder<2>>(code, gpu);
+    const int chunk_bits = chunk_bits_of(code.lifting_size);
+    if (code.base_graph == 1) {
+        return std::make_unique<cuda_encoder<1>>(code, chunk_bits, gpu);
+    }
+    return std::make_unique<cuda_encoder<2>>(code, chunk_bits, gpu);
 }
 
 } // namespace gr::gpuwave::ldpc

@@ -13,9 +13,16 @@ using namespace gr::gpuwave::testing;
 
 namespace {
 
+std::unique_ptr<device::engine> encoder_of(const ldpc::code& code, bool is_packed)
+{
+    auto stream = ldpc::make_bit_stream(is_packed, gpu());
+    stream->load(ldpc::make_encoder(code, gpu()), code.bits());
+    return stream;
+}
+
 bytes encoded(const ldpc::code& code, bool is_packed, const bytes& in)
 {
-    const auto encoder = ldpc::make_encoder(code, is_packed, gpu());
+    const auto encoder = encoder_of(code, is_packed);
     return device::output_of(*encoder, gpu(), in.data(),
                              in.size() / encoder->shape().in.bytes());
 }
@@ -54,8 +61,8 @@ void check_random_blocks(int base_graph, int size, std::mt19937& random)
     const size_t out_lead = random() % 2 * (random() % 16);
     const bytes in = random_bytes(random, in_lead + frames * shape.in.items);
     bytes out(out_lead + frames * shape.out.items + 64, 0xaa);
-    device::run_on_host_data(*ldpc::make_encoder(code, true, gpu()), gpu(),
-                             {&in[in_lead], &out[out_lead], 0, frames});
+    device::host_runner(gpu()).run(*encoder_of(code, true),
+                                   {&in[in_lead], &out[out_lead], 0, frames});
 
     const std::string label =
         fmt::format("BG{} Z={} F={} rows={}", base_graph, size, fillers, code.rows);
@@ -109,7 +116,7 @@ GPUWAVE_TEST(ldpc, the_rate_chooses_the_fewest_columns)
 GPUWAVE_TEST(ldpc, an_unpacked_byte_above_one_is_found)
 {
     const ldpc::code code(2, 7, std::nullopt, 3);
-    const auto encoder = ldpc::make_encoder(code, false, gpu());
+    const auto encoder = encoder_of(code, false);
     for (const size_t place : {0, 30, 66}) {
         bytes in(size_t{100} * code.info_bits(), 1);
         device::output_of(*encoder, gpu(), in.data(), 100);
@@ -126,7 +133,7 @@ GPUWAVE_TEST(ldpc, valid_unpacked_bits_are_never_refused)
 {
     std::mt19937 random(1);
     const ldpc::code code(1, 384);
-    const auto encoder = ldpc::make_encoder(code, false, gpu());
+    const auto encoder = encoder_of(code, false);
     const bytes in = unpacked(random_bytes(random, size_t{331} * 1056), size_t{331} * 8448);
     for (const size_t frames : {1, 2, 331}) {
         device::output_of(*encoder, gpu(), in.data(), frames);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "ldpc/unpacked.h"
+#include "ldpc/bit_stream.h"
 
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -13,35 +14,61 @@
 HWY_BEFORE_NAMESPACE();
 namespace gr::gpuwave::ldpc::HWY_NAMESPACE {
 
-//! False if a byte is above 1.
+namespace hn = hwy::HWY_NAMESPACE;
+
+[[maybe_unused]] constexpr hn::CappedTag<uint8_t, 64> bytes;
+[[maybe_unused]] constexpr size_t lanes = hn::MaxLanes(bytes);
+//! A mask has its first lane in the lowest bit.
+alignas(16) constexpr std::array<uint8_t, 16> mirrored{7,  6,  5,  4,  3,  2,  1, 0,
+                                                       15, 14, 13, 12, 11, 10, 9, 8};
+
 bool pack_frame(const uint8_t* HWY_RESTRICT in, size_t bits, uint8_t* HWY_RESTRICT out)
 {
+    size_t done = 0;
     uint64_t seen = 0;
-    for (size_t i = 0; i < bits / 8; ++i) {
-        uint64_t bytes = 0;
-        std::memcpy(&bytes, in + 8 * i, 8);
-        seen |= bytes;
-        out[i] = pack_byte(bytes);
+#if HWY_TARGET != HWY_SCALAR
+    auto all = hn::Zero(bytes);
+    for (; done + lanes <= bits; done += lanes) {
+        const auto loose = hn::TableLookupBytes(hn::LoadU(bytes, in + done),
+                                                hn::LoadDup128(bytes, mirrored.data()));
+        all = hn::Or(all, loose);
+        std::array<uint8_t, 8> mask;
+        hn::StoreMaskBits(bytes, hn::Eq(loose, hn::Set(bytes, 1)), mask.data());
+        std::memcpy(out + done / 8, mask.data(), lanes / 8);
     }
-    if (bits % 8 != 0) {
-        uint64_t bytes = 0;
-        for (size_t i = 0; i < bits % 8; ++i) {
-            bytes |= uint64_t{in[bits / 8 * 8 + i]} << (8 * i);
+    seen =
+        hn::AllTrue(bytes, hn::Eq(hn::And(all, hn::Set(bytes, 0xfe)), hn::Zero(bytes))) ? 0 : 2;
+#endif
+    for (; done < bits; done += 8) {
+        uint64_t word = 0;
+        for (size_t i = 0; i < std::min<size_t>(8, bits - done); ++i) {
+            word |= uint64_t{in[done + i]} << (8 * i);
         }
-        seen |= bytes;
-        out[bits / 8] = pack_byte(bytes);
+        seen |= word;
+        out[done / 8] = pack_byte(word);
     }
     return (seen & ~low_bit_of_each_byte) == 0;
 }
 
 void unpack_frame(const uint8_t* HWY_RESTRICT in, size_t bits, uint8_t* HWY_RESTRICT out)
 {
-    for (size_t i = 0; i < bits / 8; ++i) {
-        const uint64_t bytes = unpack_byte(in[i]);
-        std::memcpy(out + 8 * i, &bytes, 8);
+    size_t done = 0;
+#if HWY_TARGET != HWY_SCALAR
+    for (; done + lanes <= bits; done += lanes) {
+        std::array<uint8_t, 8> mask{};
+        std::memcpy(mask.data(), in + done / 8, lanes / 8);
+        const auto loose =
+            hn::IfThenElseZero(hn::LoadMaskBits(bytes, mask.data()), hn::Set(bytes, 1));
+        hn::StoreU(hn::TableLookupBytes(loose, hn::LoadDup128(bytes, mirrored.data())), bytes,
+                   out + done);
     }
-    for (size_t i = bits / 8 * 8; i < bits; ++i) {
-        out[i] = uint8_t(unpack_byte(in[bits / 8]) >> (8 * (i % 8)));
+#endif
+    for (; done + 8 <= bits; done += 8) {
+        const uint64_t word = unpack_byte(in[done / 8]);
+        std::memcpy(out + done, &word, 8);
+    }
+    for (; done < bits; ++done) {
+        out[done] = in[done / 8] >> (7 - done % 8) & 1;
     }
 }
 
@@ -55,32 +82,30 @@ namespace {
 HWY_EXPORT(pack_frame);
 HWY_EXPORT(unpack_frame);
 
-class cpu_unpacked : public unpacked_engine
+class cpu_unpacked : public bit_stream
 {
 public:
-    using unpacked_engine::unpacked_engine;
+    cpu_unpacked() : bit_stream(false) {}
 
     void run(const device::job& job) override
     {
-        const size_t in_bytes = packed().shape().in.bytes();
-        const size_t out_bytes = packed().shape().out.bytes();
-        const size_t part_frames = round_up(divide_up(part_bytes, in_bytes + out_bytes), 8);
+        const size_t in_bytes = inner().shape().in.bytes();
+        const size_t out_bytes = bits().out > 0 ? inner().shape().out.bytes() : 0;
+        const size_t enough = divide_up(part_bytes, in_bytes + out_bytes);
+        const size_t part_frames = enough > 4 ? round_up(enough, 8) : enough;
         d_in.resize(std::min(part_frames, job.frames) * in_bytes);
         d_out.resize(std::min(part_frames, job.frames) * out_bytes);
-        const size_t in_bits = shape().in.items;
-        const size_t out_bits = shape().out.items;
         for (size_t done = 0; done < job.frames; done += part_frames) {
             const device::job part = slice(job, done, part_frames);
             for (size_t i = 0; i < part.frames; ++i) {
-                if (!HWY_DYNAMIC_DISPATCH(pack_frame)(part.in + i * in_bits, in_bits,
-                                                      &d_in[i * in_bytes])) {
+                if (!pack_bits(part.in + i * bits().in, bits().in, &d_in[i * in_bytes])) {
                     d_bad_frame = std::min(d_bad_frame, part.first_frame + i);
                 }
             }
-            packed().run({d_in.data(), d_out.data(), part.first_frame, part.frames});
-            for (size_t i = 0; i < part.frames; ++i) {
-                HWY_DYNAMIC_DISPATCH(unpack_frame)
-                (&d_out[i * out_bytes], out_bits, part.out + i * out_bits);
+            inner().run({d_in.data(), out_bytes > 0 ? d_out.data() : part.out, part.first_frame,
+                         part.frames});
+            for (size_t i = 0; i < part.frames && out_bytes > 0; ++i) {
+                unpack_bits(&d_out[i * out_bytes], bits().out, part.out + i * bits().out);
             }
         }
     }
@@ -100,11 +125,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine>
-make_cpu_unpacked(std::unique_ptr<device::engine> packed, size_t in_bits, size_t out_bits)
+bool pack_bits(const uint8_t* in, size_t bits, uint8_t* out)
 {
-    return std::make_unique<cpu_unpacked>(std::move(packed), in_bits, out_bits);
+    return HWY_DYNAMIC_DISPATCH(pack_frame)(in, bits, out);
 }
+
+void unpack_bits(const uint8_t* in, size_t bits, uint8_t* out)
+{
+    HWY_DYNAMIC_DISPATCH(unpack_frame)(in, bits, out);
+}
+
+std::unique_ptr<bit_stream> make_cpu_unpacked() { return std::make_unique<cpu_unpacked>(); }
 
 } // namespace gr::gpuwave::ldpc
 #endif

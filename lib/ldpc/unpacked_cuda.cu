@@ -2,7 +2,7 @@
 // Threads read and write the unpacked stream in aligned words, whatever the frame length. Only
 // those at the end of a frame go bit by bit.
 #include "device/kernel_tools.cuh"
-#include "ldpc/unpacked.h"
+#include "ldpc/bit_stream.h"
 
 namespace gr::gpuwave::ldpc {
 namespace {
@@ -101,37 +101,37 @@ unpack_frames(const uint8_t* __restrict__ in, frame_layout layout, uint8_t* __re
     }
 }
 
-class cuda_unpacked : public unpacked_engine
+class cuda_unpacked : public bit_stream
 {
 public:
-    cuda_unpacked(std::unique_ptr<device::engine> packed,
-                  size_t in_bits,
-                  size_t out_bits,
-                  const std::shared_ptr<device::gpu>& gpu)
-        : unpacked_engine(std::move(packed), in_bits, out_bits), d_gpu(device::as_cuda(gpu)),
+    explicit cuda_unpacked(const std::shared_ptr<device::gpu>& gpu)
+        : bit_stream(false), d_gpu(device::as_cuda(gpu)),
           d_bad_frame(d_gpu->copy_of(std::vector{no_frame}))
     {}
 
     void run(const device::job& job) override
     {
-        const size_t in_bytes = packed().shape().in.bytes();
-        const size_t out_bytes = packed().shape().out.bytes();
+        const size_t in_bytes = inner().shape().in.bytes();
+        const size_t out_bytes = bits().out > 0 ? inner().shape().out.bytes() : 0;
         const size_t part_frames = divide_up(part_bytes, in_bytes + out_bytes);
         for (size_t done = 0; done < job.frames; done += part_frames) {
             const device::job part = slice(job, done, part_frames);
-            const frame_layout in{unsigned(shape().in.items), unsigned(in_bytes),
+            const frame_layout in{unsigned(bits().in), unsigned(in_bytes),
                                   unsigned(part.frames)};
-            const frame_layout out{unsigned(shape().out.items), unsigned(out_bytes),
+            const frame_layout out{unsigned(bits().out), unsigned(out_bytes),
                                    unsigned(part.frames)};
             d_gpu->reserve(d_in, part.frames * in_bytes);
             d_gpu->reserve(d_out, part.frames * out_bytes + 2);
             device::launch(*d_gpu, pack_frames, blocks_for(part.frames * in_bytes),
                            block_threads, 0, part.in, in, part.first_frame, d_in.data(),
                            d_bad_frame.data<unsigned long long>());
-            packed().run({d_in.data(), d_out.data(), part.first_frame, part.frames});
-            device::launch(*d_gpu, unpack_frames,
-                           blocks_for(part.frames * out.bits / group_bits + 2), block_threads,
-                           0, d_out.data(), out, part.out);
+            inner().run({d_in.data(), out_bytes > 0 ? d_out.data() : part.out, part.first_frame,
+                         part.frames});
+            if (out_bytes > 0) {
+                device::launch(*d_gpu, unpack_frames,
+                               blocks_for(part.frames * out.bits / group_bits + 2),
+                               block_threads, 0, d_out.data(), out, part.out);
+            }
         }
     }
 
@@ -153,12 +153,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<device::engine> make_cuda_unpacked(std::unique_ptr<device::engine> packed,
-                                                   size_t in_bits,
-                                                   size_t out_bits,
-                                                   const std::shared_ptr<device::gpu>& gpu)
+std::unique_ptr<bit_stream> make_cuda_unpacked(const std::shared_ptr<device::gpu>& gpu)
 {
-    return std::make_unique<cuda_unpacked>(std::move(packed), in_bits, out_bits, gpu);
+    return std::make_unique<cuda_unpacked>(gpu);
 }
 
 } // namespace gr::gpuwave::ldpc

@@ -93,7 +93,7 @@ bytes run_in_pieces(device::engine& engine,
         const device::job piece = engine.slice(
             whole, done,
             seed == 0 ? frames : 1 + random() % (random() % 2 == 0 ? 9 : frames / 3));
-        device::run_on_host_data(engine, on, piece);
+        device::host_runner(on).run(engine, piece);
         done += piece.frames;
     }
     return out;

@@ -5,7 +5,8 @@ find_package(pybind11 REQUIRED)
 
 # Laid out so that PYTHONPATH=<build>/python finds the package.
 set(package_dir ${PROJECT_BINARY_DIR}/python/gnuradio/gpuwave)
-pybind11_add_module(gpuwave_python NO_EXTRAS bindings/blocks.cc bindings/module.cc bindings/scenario.cc)
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
+pybind11_add_module(gpuwave_python NO_EXTRAS ${bindings})
 target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave)
 target_compile_options(gpuwave_python PRIVATE -Os)
 set_target_properties(gpuwave_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package_dir})
@@ -26,6 +27,8 @@ endfunction()
 
 if(BUILD_TESTING)
     add_python_suite(blocks cpu cuda)
+    add_python_suite(nr cpu cuda)
+    add_python_suite(gr_fec cpu)
     add_python_suite(command cpu cuda)
     add_python_suite(truth cpu cuda)
     add_python_suite(accuracy cpu cuda)

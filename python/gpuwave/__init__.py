@@ -1,24 +1,4 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""GNSS signals, 5G NR LDPC and quantization for GNU Radio, on a GPU or the CPU."""
+"""GNSS signals, 5G NR coding and stream operations for GNU Radio, on a GPU or the CPU."""
 
-from .gpuwave_python import (
-    block,
-    dequantizer,
-    devices,
-    gnss_source,
-    ldpc_encoder,
-    quantizer,
-    scenario,
-    why_no_gpu,
-)
-
-__all__ = [
-    "block",
-    "dequantizer",
-    "devices",
-    "gnss_source",
-    "ldpc_encoder",
-    "quantizer",
-    "scenario",
-    "why_no_gpu",
-]
+from .gpuwave_python import *  # noqa: F401, F403

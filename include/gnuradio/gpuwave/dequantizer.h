@@ -16,7 +16,7 @@ class dequantizer : public virtual block
 public:
     using sptr = std::shared_ptr<dequantizer>;
 
-    //! \param output_type "complex" or "float".
+    //! @param output_type "complex" or "float".
     static sptr make(const std::string& format = "sc16",
                      std::optional<int> bits = std::nullopt,
                      double gain = 1.0,

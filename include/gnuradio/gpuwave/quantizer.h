@@ -21,14 +21,14 @@ public:
     using sptr = std::shared_ptr<quantizer>;
 
     /*!
-     * \param format "sc16" or "sc8", where an item is one sample; or "sc4", "sc2", "sc2_msb" or
+     * @param format "sc16" or "sc8", where an item is one sample; or "sc4", "sc2", "sc2_msb" or
      *        "sc1", which are packed into bytes. A last byte is filled up with zero samples.
-     * \param bits For sc16 and sc8: 1, 2, or from 4 to the format's width, the default.
-     * \param gain With `agc`, relative to the level that it sets.
-     * \param input_type "complex" or "float".
-     * \param agc Sets the level of least error for Gaussian input, from the power of the last
+     * @param bits For sc16 and sc8: 1, 2, or from 4 to the format's width, the default.
+     * @param gain With `agc`, relative to the level that it sets.
+     * @param input_type "complex" or "float".
+     * @param agc Sets the level of least error for Gaussian input, from the power of the last
      *        2^18 samples. It holds back up to 4096 samples.
-     * \param dither Adds triangular noise of +-1 step, made from `seed`.
+     * @param dither Adds triangular noise of +-1 step, made from `seed`.
      */
     static sptr make(const std::string& format = "sc16",
                      std::optional<int> bits = std::nullopt,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/gpuwave/block.h>
+
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -8,6 +10,12 @@ namespace gr::gpuwave::python {
 
 namespace py = pybind11;
 
+using namespace pybind11::literals;
+
+template <typename Block, typename Base = block>
+using block_class = py::class_<Block, Base, gr::block, gr::basic_block, std::shared_ptr<Block>>;
+
+void bind_coders(py::module_& module);
 void bind_scenario(py::module_& module);
 void bind_blocks(py::module_& module);
 

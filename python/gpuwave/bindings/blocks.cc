@@ -3,17 +3,11 @@
 
 #include <gnuradio/gpuwave/dequantizer.h>
 #include <gnuradio/gpuwave/gnss_source.h>
-#include <gnuradio/gpuwave/ldpc_encoder.h>
+
 #include <gnuradio/gpuwave/quantizer.h>
 
 namespace gr::gpuwave::python {
 namespace {
-
-using namespace pybind11::literals;
-
-template <typename Block>
-using block_class =
-    py::class_<Block, block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
 
 void bind_quantizers(py::module_& module)
 {
@@ -53,29 +47,6 @@ device: "auto", "cpu", "cuda" or "cuda:N".)")
         .def("gain", &dequantizer::gain, "The gain as set.");
 }
 
-void bind_ldpc(py::module_& module)
-{
-    block_class<ldpc_encoder>(module, "ldpc_encoder",
-                              R"(Encodes 5G NR code blocks (3GPP TS 38.212 clause 5.3.2).
-
-A frame of K - F bits, where K is 22 Z or 10 Z, becomes the code word without its first 2 Z
-bits, with the fillers in place as 0. A last partial frame is padded with zeros and logged.
-
-base_graph: 1 or 2.
-lifting_size: Z, one of the 51 sizes from 2 to 384.
-code_rate: sends the fewest columns n with (K - F) / (n Z - F) <= code_rate, but at least 24 or
-    12. None sends all 66 or 50.
-filler_bits: F.
-packed: eight bits a byte, the first on top, each frame padded to a whole byte. Otherwise a
-    byte is one bit, and a value above 1 ends the stream with an error.
-device: "auto", "cpu", "cuda" or "cuda:N".)")
-        .def(py::init(&ldpc_encoder::make), "base_graph"_a = 1, "lifting_size"_a = 384,
-             "code_rate"_a = py::none(), "filler_bits"_a = 0, "packed"_a = false,
-             "device"_a = "auto")
-        .def("input_bytes", &ldpc_encoder::input_bytes, "The size of a frame in the input.")
-        .def("output_bytes", &ldpc_encoder::output_bytes, "The size of a frame in the output.");
-}
-
 void bind_gnss(py::module_& module)
 {
     block_class<gnss_source>(module, "gnss_source",
@@ -113,7 +84,7 @@ void bind_blocks(py::module_& module)
         .def("error", &block::error,
              "Why the block ended its stream early in the latest run, or ''.");
     bind_quantizers(module);
-    bind_ldpc(module);
+    bind_coders(module);
     bind_gnss(module);
 }
 

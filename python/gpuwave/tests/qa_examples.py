@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import yaml
-from gnuradio import gpuwave
+from gnuradio import filter, gpuwave
 
 import support
 
@@ -70,6 +70,59 @@ class Examples(support.Case):
         self.expect("script.bin", [encoder], data)
         python(compiled(EXAMPLES / "ldpc_file.grc"))
         self.expect("coded.bin", [encoder], data)
+
+    def test_shaped_symbols_come_back_through_a_matched_filter(self):
+        settings = gpuwave.nr_allocation(16, 51)
+        data = np.random.default_rng(1).integers(0, 256, 3 * settings["tb_size"] // 8, np.uint8)
+        data.tofile("payload.bin")
+        python(compiled(EXAMPLES / "nr_qam_file.grc"))
+        samples = np.fromfile("nr_qam.sc16", np.int16).astype(np.float32).view(np.complex64)
+        taps = filter.firdes.root_raised_cosine(1, 4, 1, 0.25, 65)
+        seen = np.convolve(samples, taps)[64::4][:20000]
+        self.assert_symbols(seen, data, settings, 0.02)
+
+    def test_the_ofdm_example_has_its_back_off_and_never_clips(self):
+        settings = gpuwave.nr_allocation(27, 273, 2, 168)
+        data = np.random.default_rng(1).integers(0, 256, 20 * settings["tb_size"] // 8, np.uint8)
+        data.tofile("payload.bin")
+        python(compiled(EXAMPLES / "nr_ofdm_file.grc"))
+        samples = (
+            np.fromfile("nr_ofdm.sc16", np.int16).astype(np.float32).view(np.complex64) / 32767
+        )
+        self.assertEqual(len(samples), 20 * 61440)
+        self.assertAlmostEqual(10 * np.log10(np.mean(abs(samples) ** 2)), -12, delta=0.05)
+        self.assertLess(abs(samples.view(np.float32)).max(), 1)
+        symbols = samples.reshape(20, -1)[:, 64:].reshape(-1, 288 + 4096)[:, 288:]
+        seen = np.fft.fft(symbols)[:, np.arange(-1638, 1638)].ravel()
+        self.assert_symbols(seen, data, settings, 0.001)
+
+    def assert_symbols(self, seen, data, settings, error):
+        modulator = gpuwave.nr_modulator(
+            settings["modulation_order"], settings["coded_bits"], 1, packed=True
+        )
+        sent = modulator(gpuwave.nr_encoder(**settings, packed=True)(data))[: len(seen)]
+        self.assertLess(np.std(seen * np.vdot(seen, sent) / np.vdot(seen, seen) - sent), error)
+
+    def test_the_fec_api_example_encodes_a_file(self):
+        data = np.random.default_rng(1).integers(0, 256, 10560, np.uint8)
+        data.tofile("payload.bin")
+        python(compiled(EXAMPLES / "ldpc_fec_api.grc"))
+        self.expect("coded.bin", [gpuwave.ldpc_encoder(code_rate=0.5, packed=True)], data)
+
+    def test_the_pdu_example_encodes_each_packet(self):
+        data = np.random.default_rng(1).integers(0, 256, 10 * 1000, np.uint8)
+        data.tofile("payload.bin")
+        python(compiled(EXAMPLES / "nr_pdus.grc"))
+        self.expect("coded.bin", [gpuwave.nr_encoder(8000, 0.5, 2, 16000, packed=True)], data)
+
+    def test_flowgraphs_for_radios_compile(self):
+        # Running one would search the network for a radio.
+        paths = sorted(EXAMPLES.glob("*_usrp*.grc"))
+        self.assertGreaterEqual(len(paths), 2)
+        for path in paths:
+            source = pathlib.Path(compiled(path)).read_text()
+            compile(source, path.name, "exec")
+            self.assertIn("set_normalized_gain(0,", source)
 
     def test_a_recording_is_cut_to_two_bits(self):
         self.gpuwave("gnss", "--duration", 0.1, "-o", "gps.sc16")

@@ -7,9 +7,11 @@ import pathlib
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 
 import numpy as np
+import pmt
 from gnuradio import blocks, gpuwave, gr, gr_unittest
 
 DEVICE = os.environ.get("GPUWAVE_TEST_DEVICE", "cpu")
@@ -27,6 +29,16 @@ def run_flowgraph(*chain):
     top = gr.top_block()
     top.connect(*chain)
     top.run()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.001)
+
+
+def pdu(data, **metadata):
+    return pmt.cons(pmt.to_pmt(metadata), pmt.init_u8vector(len(data), list(data)))
 
 
 def read_truth(path):

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/coder_block.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gr::gpuwave {
+
+coder_block::coder_block(bool packed, const std::string& device, const std::string& length_tag)
+    : stream_block(device), d_is_packed(packed),
+      d_length_key(length_tag.empty() ? pmt::PMT_NIL : pmt::intern(length_tag)), d_host(gpu())
+{
+    message_port_register_in(pmt::mp("settings"));
+    set_msg_handler(pmt::mp("settings"), [this](const pmt::pmt_t& message) {
+        try {
+            coder_settings changes;
+            for (const auto& [name, value] : entries_of(message)) {
+                changes[name] = setting_from(name, value);
+            }
+            change(changes);
+        } catch (const std::exception& error) {
+            d_logger->error("a message was ignored: {}", error.what());
+        }
+    });
+}
+
+void coder_block::begin_with(const coder_settings& settings, const ldpc::frame_bits& largest)
+{
+    d_wanted = d_untagged = d_first = d_active = settings;
+    for (const auto& setting : settings) {
+        d_keys.push_back(pmt::intern(setting.first));
+    }
+    const ldpc::frame_bits bits = bits_of(settings);
+    auto stream = ldpc::make_bit_stream(d_is_packed, gpu());
+    stream->load(engine_for(settings), bits);
+    const device::frame_shape limit = largest.shape(d_is_packed);
+    d_stream = &adopt(std::move(stream), {limit.in.items, limit.out.items});
+}
+
+coder_settings coder_block::checked(const coder_settings& changes) const
+{
+    coder_settings next = changed(d_wanted, changes);
+    bits_of(next);
+    return next;
+}
+
+void coder_block::change(const coder_settings& changes)
+{
+    const std::lock_guard lock(d_mutex);
+    d_untagged = d_wanted = checked(changes);
+}
+
+coder_settings coder_block::settings() const
+{
+    const std::lock_guard lock(d_mutex);
+    return d_wanted;
+}
+
+void coder_block::activate(const coder_settings& settings)
+{
+    if (settings != d_active) {
+        reshape([&] {
+            d_stream->load(engine_for(settings), bits_of(settings));
+            d_active = settings;
+        });
+    }
+}
+
+void coder_block::process(const uint8_t* in, size_t frames, void* out)
+{
+    const std::lock_guard lock(d_host_mutex);
+    if (is_running()) {
+        throw std::runtime_error("the block is running in a flowgraph");
+    }
+    activate(settings());
+    d_stream->restart();
+    d_host.run(*d_stream, {in, static_cast<uint8_t*>(out), 0, frames});
+    if (const auto refused = d_stream->first_refused()) {
+        throw std::invalid_argument(refused->cause);
+    }
+}
+
+void coder_block::restart()
+{
+    const std::lock_guard lock(d_mutex);
+    d_wanted = d_untagged;
+    d_announced = d_first;
+    d_tagged.clear();
+    d_has_read_tags = false;
+}
+
+bool coder_block::is_setting(const gr::tag_t& tag) const
+{
+    return std::find(d_keys.begin(), d_keys.end(), tag.key) != d_keys.end();
+}
+
+void coder_block::note(const gr::tag_t& tag)
+{
+    const std::string name = pmt::symbol_to_string(tag.key);
+    d_tagged[name] = setting_from(name, tag.value);
+}
+
+void coder_block::begin_frame()
+{
+    std::vector<gr::tag_t> tags;
+    if (!std::exchange(d_has_read_tags, true)) {
+        get_tags_in_window(tags, 0, 0, 1);
+    }
+    for (const gr::tag_t& tag : tags) {
+        if (is_setting(tag)) {
+            note(tag);
+        }
+    }
+    const std::lock_guard lock(d_mutex);
+    if (!d_tagged.empty()) {
+        try {
+            d_wanted = checked(std::exchange(d_tagged, {}));
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(fmt::format("the tags for the frame at item {}: {}",
+                                                    nitems_read(0), error.what()));
+        }
+    }
+    activate(d_wanted);
+}
+
+size_t coder_block::frames_allowed(size_t frames)
+{
+    const size_t frame_items = d_stream->shape().in.items;
+    std::vector<gr::tag_t> tags;
+    // In growing windows, or a stream with a change on each frame would be searched whole for
+    // each.
+    for (size_t searched = 0; searched < frames;) {
+        const size_t end = std::min(frames, 4 * searched + 2);
+        get_tags_in_window(tags, 0, std::max<size_t>(searched * frame_items, 1),
+                           end * frame_items);
+        const auto first = std::find_if(tags.begin(), tags.end(),
+                                        [this](const auto& tag) { return is_setting(tag); });
+        if (first != tags.end()) {
+            return divide_up(first->offset - nitems_read(0), frame_items);
+        }
+        searched = end;
+    }
+    return frames;
+}
+
+void coder_block::edit_tags(std::vector<gr::tag_t>& tags, const device::job& job)
+{
+    for (const gr::tag_t& tag : tags) {
+        if (is_setting(tag) && tag.offset > nitems_read(0)) {
+            note(tag);
+        }
+    }
+    d_has_read_tags = false;
+    tags.erase(std::remove_if(tags.begin(), tags.end(),
+                              [this](const auto& tag) {
+                                  return is_setting(tag) || tag.key == d_length_key;
+                              }),
+               tags.end());
+
+    if (d_announced != d_active) {
+        d_announced = d_active;
+        coder_settings all = d_active;
+        if (const size_t coded_bits = bits_of(d_active).out; coded_bits > 0) {
+            all["coded_bits"] = coded_bits;
+        }
+        for (const auto& [name, value] : all) {
+            if (value) {
+                add_item_tag(0, nitems_written(0), pmt::intern(name), pmt_of(name, *value));
+            }
+        }
+    }
+    const size_t items = d_stream->shape().out.items;
+    const pmt::pmt_t length = pmt::from_long(long(items));
+    for (size_t frame = 0; frame < job.frames && !pmt::is_null(d_length_key); ++frame) {
+        add_item_tag(0, nitems_written(0) + frame * items, d_length_key, length);
+    }
+}
+
+} // namespace gr::gpuwave
