@@ -161,8 +161,11 @@ public:
 void prepare_for_streaming()
 {
     // Warnings such as a padded frame must show whatever GNU Radio's preferences say.
-    setenv("GR_CONF_LOG_LOG_LEVEL", "info", 0);
-    setenv("GR_CONF_LOG_LOG_FILE", "stderr", 0);
+    gr::logging& logging = gr::logging::singleton();
+    logging.set_default_level(gr::log_level::info);
+    std::static_pointer_cast<spdlog::sinks::dist_sink_mt>(logging.default_backend())
+        ->set_sinks({});
+    logging.add_default_console_sink();
     sample_output = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     struct sigaction action {

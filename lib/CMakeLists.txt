@@ -25,7 +25,7 @@ target_compile_definitions(gpuwave-internals INTERFACE
     GPUWAVE_CUDA=${GPUWAVE_HAS_CUDA}
     GPUWAVE_VERSION="${PROJECT_VERSION}"
     # Fixed-width vectors only, and no build for a step that few machines stop at.
-    "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
+    "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
 target_link_libraries(gpuwave-internals INTERFACE fmt::fmt PkgConfig::highway nlohmann_json::nlohmann_json)
 
 target_include_directories(gnuradio-gpuwave PUBLIC

@@ -33,6 +33,7 @@ unsigned __funnelshift_lc(unsigned, unsigned, unsigned);
 unsigned __funnelshift_r(unsigned, unsigned, unsigned);
 unsigned __funnelshift_rc(unsigned, unsigned, unsigned);
 size_t __cvta_generic_to_shared(const void*);
+uint64_t __umul64hi(uint64_t, uint64_t);
 int __popc(unsigned);
 unsigned __vadd2(unsigned, unsigned);
 float __fsqrt_rn(float);

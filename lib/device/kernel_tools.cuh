@@ -33,6 +33,20 @@ __device__ inline size_t global_thread()
     return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+//! Divides numbers below 2^31 by multiplying.
+struct divider {
+    explicit divider(unsigned divisor = 1)
+        : divisor(divisor), reciprocal((uint64_t{1} << 63) / divisor + 1)
+    {}
+    __device__ unsigned quotient(unsigned value) const
+    {
+        return unsigned(__umul64hi(2 * value, reciprocal));
+    }
+
+    unsigned divisor;
+    uint64_t reciprocal;
+};
+
 //! Every lane gets the result.
 template <typename T, typename Combine>
 __device__ T warp_reduce(T value, Combine combine)

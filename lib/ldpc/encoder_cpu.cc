@@ -9,6 +9,8 @@
 #include <array>
 #include <cstring>
 
+// For its funnel shift.
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ldpc/encoder_cpu.cc"
 #include <hwy/foreach_target.h>
@@ -127,6 +129,16 @@ void store_frames(const word* stream, size_t frame_bytes, uint8_t* out)
     }
 }
 
+//! `shift` is from 1 to 63.
+HWY_INLINE word funnel_shift(word high, word low, int shift)
+{
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3_DL
+    return word{_mm512_shldv_epi64(high.raw, low.raw, hn::Set(tag, shift).raw)};
+#else
+    return hn::Xor(hn::ShiftLeftSame(high, shift), hn::ShiftRightSame(low, 64 - shift));
+#endif
+}
+
 HWY_INLINE word top_bits(word value, int count)
 {
     return hn::And(value, hn::Set(tag, count == 0 ? 0 : ~uint64_t{0} << (64 - count)));
@@ -155,8 +167,7 @@ struct column {
             return;
         }
         for (int i = 0; i < Words; ++i) {
-            words[i] = hn::Xor(words[i], hn::Xor(hn::ShiftLeftSame(from[i], shift),
-                                                 hn::ShiftRightSame(from[i + 1], 64 - shift)));
+            words[i] = hn::Xor(words[i], funnel_shift(from[i], from[i + 1], shift));
         }
     }
 

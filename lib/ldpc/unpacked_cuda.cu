@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Threads read and write the unpacked stream in aligned words, whatever the frame length. Only
-// those at the end of a frame go bit by bit.
+// Threads read and write the unpacked stream in aligned words, whatever the frame length.
 #include "device/kernel_tools.cuh"
 #include "ldpc/bit_stream.h"
 
@@ -15,9 +14,16 @@ constexpr size_t part_bytes = size_t{16} << 20;
 constexpr unsigned group_bits = sizeof(uint4);
 
 struct frame_layout {
-    unsigned bits;
-    unsigned packed_bytes;
-    unsigned frames;
+    frame_layout(size_t bits, size_t frames)
+        : bits(unsigned(bits)), packed_bytes(unsigned(divide_up(bits, 8))),
+          total_bits(unsigned(frames * bits)),
+          total_bytes(unsigned(frames) * packed_bytes.divisor)
+    {}
+
+    device::divider bits;
+    device::divider packed_bytes;
+    unsigned total_bits;
+    unsigned total_bytes;
 };
 
 __device__ unsigned index_in(unsigned turn)
@@ -25,77 +31,105 @@ __device__ unsigned index_in(unsigned turn)
     return (blockIdx.x * turns + turn) * block_threads + threadIdx.x;
 }
 
-//! The eight bytes that make packed byte `index`.
-__device__ uint64_t bytes_of(const uint8_t* in, const frame_layout& layout, unsigned index)
-{
-    const unsigned frame = index / layout.packed_bytes;
-    const unsigned bit = 8 * (index - frame * layout.packed_bytes);
-    const unsigned offset = frame * layout.bits + bit;
-    const unsigned count = min(8U, layout.bits - bit);
-    if (offset >= 8 && offset + 16 <= layout.frames * layout.bits) {
-        const auto lead = unsigned(device::misalignment(in + offset, 8));
-        const auto* words = reinterpret_cast<const uint64_t*>(in + offset - lead);
-        const uint64_t bytes =
-            lead == 0 ? words[0] : words[0] >> (8 * lead) | words[1] << (64 - 8 * lead);
-        return bytes & ~uint64_t{0} >> (64 - 8 * count);
+//! Where the bits of a packed byte lie. Threads past the end repeat the last byte's work.
+struct byte_source {
+    __device__ byte_source(const uint8_t* in, const frame_layout& layout, unsigned turn)
+        : index(min(index_in(turn), layout.total_bytes - 1)),
+          frame(layout.packed_bytes.quotient(index))
+    {
+        const unsigned bit = 8 * (index - frame * layout.packed_bytes.divisor);
+        const unsigned offset = frame * layout.bits.divisor + bit;
+        first = in + offset;
+        count = min(8U, layout.bits.divisor - bit);
+        lead = unsigned(device::misalignment(first, 8));
+        is_inner = offset >= 8 && offset + 16 <= layout.total_bits;
     }
-    uint64_t bytes = 0;
-#pragma unroll 1
-    for (unsigned i = 0; i < count; ++i) {
-        bytes |= uint64_t{in[offset + i]} << (8 * i);
-    }
-    return bytes;
-}
+
+    unsigned index;
+    unsigned frame;
+    const uint8_t* first;
+    unsigned count;
+    unsigned lead;
+    bool is_inner; //!< The aligned words around it belong to the job.
+};
 
 __global__ void pack_frames(const uint8_t* __restrict__ in,
-                            frame_layout layout,
+                            const frame_layout layout,
                             uint64_t first_frame,
                             uint8_t* __restrict__ out,
                             unsigned long long* bad_frame)
 {
-    // Threads past the end repeat the last byte's work.
-    const unsigned last = layout.frames * layout.packed_bytes - 1;
-    uint64_t bytes[turns];
+    uint64_t low[turns];
+    uint64_t high[turns];
 #pragma unroll
     for (unsigned turn = 0; turn < turns; ++turn) {
-        bytes[turn] = bytes_of(in, layout, min(index_in(turn), last));
+        const byte_source from(in, layout, turn);
+        const auto* words = reinterpret_cast<const uint64_t*>(from.first - from.lead);
+        low[turn] = from.is_inner ? words[0] : 0;
+        high[turn] = from.is_inner && from.lead > 0 ? words[1] : 0;
     }
 #pragma unroll
     for (unsigned turn = 0; turn < turns; ++turn) {
-        const unsigned index = min(index_in(turn), last);
-        out[index] = pack_byte(bytes[turn]);
-        if ((bytes[turn] & ~low_bit_of_each_byte) != 0) {
-            atomicMin(bad_frame, first_frame + index / layout.packed_bytes);
+        const byte_source from(in, layout, turn);
+        uint64_t bytes =
+            (low[turn] >> (8 * from.lead) | high[turn] << 1 << (63 - 8 * from.lead)) &
+            ~uint64_t{0} >> (64 - 8 * from.count);
+#pragma unroll 1
+        for (unsigned i = 0; !from.is_inner && i < from.count; ++i) {
+            bytes |= uint64_t{from.first[i]} << (8 * i);
+        }
+        out[from.index] = pack_byte(bytes);
+        if ((bytes & ~low_bit_of_each_byte) != 0) {
+            atomicMin(bad_frame, first_frame + from.frame);
         }
     }
 }
 
-//! `in` has two bytes to spare after its end.
-__global__ void
-unpack_frames(const uint8_t* __restrict__ in, frame_layout layout, uint8_t* __restrict__ out)
+//! Sixteen bits from the stream's bit `first` on, and how many of them belong to its frame.
+__device__ uint2 bits_from(const uint8_t* in, const frame_layout& layout, unsigned first)
 {
-    const unsigned total = layout.frames * layout.bits;
+    const unsigned frame = layout.bits.quotient(first);
+    const unsigned bit = first - frame * layout.bits.divisor;
+    const uint8_t* const from = in + frame * layout.packed_bytes.divisor + bit / 8;
+    const unsigned count = min(group_bits, layout.bits.divisor - bit);
+    return {unsigned(from[0] << 16 | from[1] << 8 | from[2]) << (bit % 8) >> 8 &
+                0xffff0000 >> count & 0xffff,
+            count};
+}
+
+//! `in` has two bytes to spare after its end.
+__global__ void unpack_frames(const uint8_t* __restrict__ in,
+                              const frame_layout layout,
+                              uint8_t* __restrict__ out)
+{
+    const auto first_in = [&](unsigned turn) {
+        return int(index_in(turn) * group_bits - device::misalignment(out, group_bits));
+    };
+    const int total = int(layout.total_bits);
+    uint2 heads[turns];
 #pragma unroll
     for (unsigned turn = 0; turn < turns; ++turn) {
-        // Wraps below zero in the first group, and so fails the tests against `total`.
-        const unsigned first =
-            index_in(turn) * group_bits - unsigned(device::misalignment(out, group_bits));
-        const unsigned frame = first / layout.bits;
-        const unsigned bit = first - frame * layout.bits;
-        if (first < total && bit + group_bits <= layout.bits) {
-            const uint8_t* const from = in + frame * layout.packed_bytes + bit / 8;
-            const unsigned bits = unsigned(from[0] << 16 | from[1] << 8 | from[2]) << (bit % 8);
-            *reinterpret_cast<ulonglong2*>(out + first) = {unpack_byte(uint8_t(bits >> 16)),
-                                                           unpack_byte(uint8_t(bits >> 8))};
-            continue;
-        }
+        heads[turn] = bits_from(in, layout, min(max(first_in(turn), 0), total - 1));
+    }
+#pragma unroll
+    for (unsigned turn = 0; turn < turns; ++turn) {
+        const int first = first_in(turn);
+        const int begin = max(first, 0);
+        const int end = min(first + int(group_bits), total);
+        unsigned bits = heads[turn].x >> (begin - first);
 #pragma unroll 1
-        for (unsigned index = first; index != first + group_bits; ++index) {
-            if (index < total) {
-                const unsigned place = index % layout.bits;
-                out[index] = in[index / layout.bits * layout.packed_bytes + place / 8] >>
-                                 (7 - place % 8) &
-                             1;
+        for (int next = begin + int(heads[turn].y); next < end;) {
+            const uint2 more = bits_from(in, layout, next);
+            bits |= more.x >> (next - first);
+            next += int(more.y);
+        }
+        if (end - begin == group_bits) {
+            *reinterpret_cast<ulonglong2*>(out + first) = {unpack_byte(uint8_t(bits >> 8)),
+                                                           unpack_byte(uint8_t(bits))};
+        } else {
+#pragma unroll 1
+            for (int i = begin; i < end; ++i) {
+                out[i] = bits >> (15 - (i - first)) & 1;
             }
         }
     }
@@ -116,10 +150,7 @@ public:
         const size_t part_frames = divide_up(part_bytes, in_bytes + out_bytes);
         for (size_t done = 0; done < job.frames; done += part_frames) {
             const device::job part = slice(job, done, part_frames);
-            const frame_layout in{unsigned(bits().in), unsigned(in_bytes),
-                                  unsigned(part.frames)};
-            const frame_layout out{unsigned(bits().out), unsigned(out_bytes),
-                                   unsigned(part.frames)};
+            const frame_layout in(bits().in, part.frames);
             d_gpu->reserve(d_in, part.frames * in_bytes);
             d_gpu->reserve(d_out, part.frames * out_bytes + 2);
             device::launch(*d_gpu, pack_frames, blocks_for(part.frames * in_bytes),
@@ -128,9 +159,10 @@ public:
             inner().run({d_in.data(), out_bytes > 0 ? d_out.data() : part.out, part.first_frame,
                          part.frames});
             if (out_bytes > 0) {
+                const frame_layout out(bits().out, part.frames);
                 device::launch(*d_gpu, unpack_frames,
-                               blocks_for(part.frames * out.bits / group_bits + 2),
-                               block_threads, 0, d_out.data(), out, part.out);
+                               blocks_for(out.total_bits / group_bits + 2), block_threads, 0,
+                               d_out.data(), out, part.out);
             }
         }
     }

@@ -43,6 +43,54 @@ append_bits(uint8_t* to, unsigned to_bit, const uint8_t* from, unsigned from_bit
     }
 }
 
+//! At eight bits a symbol, interleaving is a transposition: of bytes, and then within each
+//! word.
+HWY_INLINE void transpose_chunk(const uint8_t* planes, size_t stride, uint8_t* HWY_RESTRICT out)
+{
+    std::array<std::array<uint32_t, chunk_bytes>, 2> halves;
+    for (size_t half = 0; half < 2; ++half) {
+        for (size_t i = 0; i < chunk_bytes; i += hn::MaxLanes(bytes)) {
+            const auto plane = [&](size_t index) HWY_ATTR {
+                return hn::LoadU(bytes, planes + (4 * half + index) * stride + i);
+            };
+            hn::StoreInterleaved4(plane(0), plane(1), plane(2), plane(3), bytes,
+                                  reinterpret_cast<uint8_t*>(&halves[half][i]));
+        }
+    }
+    for (size_t i = 0; i < chunk_bytes; ++i) {
+        uint64_t word = uint64_t{halves[1][i]} << 32 | halves[0][i];
+        const auto exchange = [&](int distance, uint64_t mask) HWY_ATTR {
+            const uint64_t moved = (word ^ word >> distance) & mask;
+            word ^= moved ^ moved << distance;
+        };
+        exchange(9, 0x0055005500550055);
+        exchange(18, 0x0000333300003333);
+        exchange(36, 0x000000000f0f0f0f);
+        std::memcpy(out + 8 * i, &word, 8);
+    }
+}
+
+//! Writes up to a word past the chunk.
+template <int Order>
+HWY_INLINE void
+interleave_chunk(const uint8_t* planes, size_t stride, uint8_t* HWY_RESTRICT out)
+{
+    using group = symbol_group<Order>;
+    constexpr size_t groups_per_byte = 8 / group::symbols;
+    std::array<uint64_t, chunk_bytes * groups_per_byte> words;
+    for (size_t part = 0; part < groups_per_byte; ++part) {
+        for (size_t i = 0; i < chunk_bytes; ++i) {
+            words[part * chunk_bytes + i] = __builtin_bswap64(
+                group::interleaved(planes + i, stride, int(8 - (part + 1) * group::symbols))
+                << (64 - 8 * group::bytes));
+        }
+    }
+    for (size_t i = 0; i < words.size(); ++i) {
+        std::memcpy(out + i * group::bytes,
+                    &words[i % groups_per_byte * chunk_bytes + i / groups_per_byte], 8);
+    }
+}
+
 //! The planes are zero from their end to a whole chunk.
 template <int Order>
 void interleave(const uint8_t* HWY_RESTRICT planes,
@@ -50,25 +98,15 @@ void interleave(const uint8_t* HWY_RESTRICT planes,
                 size_t out_bytes,
                 uint8_t* HWY_RESTRICT out)
 {
-    using group = symbol_group<Order>;
-    constexpr size_t groups_per_byte = 8 / group::symbols;
     constexpr size_t chunk_out = chunk_bytes * Order;
     for (size_t done = 0; done < out_bytes; done += chunk_out, planes += chunk_bytes) {
-        std::array<uint64_t, chunk_bytes * groups_per_byte> words;
-        for (size_t part = 0; part < groups_per_byte; ++part) {
-            for (size_t i = 0; i < chunk_bytes; ++i) {
-                words[part * chunk_bytes + i] = __builtin_bswap64(
-                    group::interleaved(planes + i, stride, int(8 - (part + 1) * group::symbols))
-                    << (64 - 8 * group::bytes));
-            }
-        }
-        // Each store's spare bytes are overwritten by the next.
         std::array<uint8_t, chunk_out + 8> last;
         const bool has_room = done + last.size() <= out_bytes;
         uint8_t* const to = has_room ? out + done : last.data();
-        for (size_t i = 0; i < words.size(); ++i) {
-            std::memcpy(to + i * group::bytes,
-                        &words[i % groups_per_byte * chunk_bytes + i / groups_per_byte], 8);
+        if constexpr (Order == 8) {
+            transpose_chunk(planes, stride, to);
+        } else {
+            interleave_chunk<Order>(planes, stride, to);
         }
         if (!has_room) {
             std::memcpy(out + done, to, std::min(chunk_out, out_bytes - done));

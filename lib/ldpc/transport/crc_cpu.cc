@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
+// For its multiplication of whole vectors without carries.
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ldpc/transport/crc_cpu.cc"
 #include <hwy/foreach_target.h>
@@ -18,7 +21,7 @@ namespace gr::gpuwave::ldpc {
 
 struct crc_tables {
     //! The largest code block is one stretch.
-    static constexpr size_t stretch_words = 132;
+    static constexpr size_t stretch_words = 136;
 
     explicit crc_tables(crc_kind kind) : bytes(byte_crcs::make(kind))
     {
@@ -28,7 +31,7 @@ struct crc_tables {
     }
 
     byte_crcs bytes;
-    alignas(16) std::array<uint64_t, stretch_words> weights{};
+    alignas(64) std::array<uint64_t, stretch_words> weights{};
 };
 
 } // namespace gr::gpuwave::ldpc
@@ -43,42 +46,47 @@ uint32_t crc_of_bytes(const crc_tables& tables, const uint8_t* message, size_t b
 {
     uint32_t crc = 0;
 #if HWY_TARGET != HWY_SCALAR
-    constexpr hn::FixedTag<uint64_t, 2> pair;
-    constexpr hn::Repartition<uint8_t, decltype(pair)> pair_bytes;
+    constexpr size_t lanes = HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3_DL ? 8 : 2;
+    constexpr size_t step = 8 * lanes;
+    constexpr hn::FixedTag<uint64_t, lanes> words;
+    constexpr hn::Repartition<uint8_t, decltype(words)> octets;
     alignas(16) static constexpr std::array<uint64_t, 2> swapped{0x0001020304050607,
                                                                  0x08090a0b0c0d0e0f};
-    const auto reduced = [&](auto sum) HWY_ATTR {
-        alignas(16) std::array<uint64_t, 2> halves;
-        hn::Store(sum, pair, halves.data());
-        return tables.bytes.after_word(tables.bytes.after_word(uint32_t(halves[1])) ^
-                                       uint32_t(halves[0] >> 32)) ^
-               uint32_t(halves[0]);
-    };
-    // Zeros before a message change nothing, so the first pair may be short.
-    alignas(16) std::array<uint8_t, 16> first{};
-    const size_t odd = bytes % 16;
-    std::copy_n(message, odd, first.end() - odd);
-    const uint8_t* next = first.data();
-    message += odd;
-    for (size_t words = (bytes / 16 + 1) * 2; words > 0;) {
-        const size_t count = std::min(words, crc_tables::stretch_words);
+    // Zeros before a message change nothing, so the first vector may be short.
+    std::array<uint8_t, 2 * step> first{};
+    if (bytes >= step) {
+        std::memcpy(&first[step], message, step);
+    } else {
+        std::copy_n(message, bytes, &first[step]);
+    }
+    const uint8_t* next = &first[bytes % step];
+    size_t offset = bytes % step;
+    for (size_t left = (bytes / step + 1) * lanes; left > 0;) {
+        const size_t count = std::min(left, crc_tables::stretch_words);
         auto carried =
-            hn::IfThenElseZero(hn::FirstN(pair, 1), hn::Set(pair, uint64_t{crc} << 32));
-        auto sum = hn::Zero(pair);
+            hn::IfThenElseZero(hn::FirstN(words, 1), hn::Set(words, uint64_t{crc} << 32));
+        auto sum = hn::Zero(words);
         for (size_t i = crc_tables::stretch_words - count; i < crc_tables::stretch_words;
-             i += 2) {
+             i += lanes) {
             const auto value = hn::Xor(
-                carried, hn::TableLookupBytes(hn::BitCast(pair, hn::LoadU(pair_bytes, next)),
-                                              hn::Load(pair, swapped.data())));
-            const auto weight = hn::Load(pair, &tables.weights[i]);
+                carried, hn::TableLookupBytes(hn::BitCast(words, hn::LoadU(octets, next)),
+                                              hn::LoadDup128(words, swapped.data())));
+            const auto weight = hn::Load(words, &tables.weights[i]);
             sum = hn::Xor(
                 sum, hn::Xor(hn::CLMulLower(value, weight), hn::CLMulUpper(value, weight)));
-            carried = hn::Zero(pair);
-            next = message;
-            message += 16;
+            carried = hn::Zero(words);
+            next = message + offset;
+            offset += step;
         }
-        crc = reduced(sum);
-        words -= count;
+        alignas(step) std::array<uint64_t, lanes> parts;
+        hn::Store(sum, words, parts.data());
+        for (size_t i = 2; i < lanes; ++i) {
+            parts[i % 2] ^= parts[i];
+        }
+        crc = tables.bytes.after_word(tables.bytes.after_word(uint32_t(parts[1])) ^
+                                      uint32_t(parts[0] >> 32)) ^
+              uint32_t(parts[0]);
+        left -= count;
     }
 #else
     for (size_t i = 0; i < bytes; ++i) {

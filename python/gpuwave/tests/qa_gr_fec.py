@@ -106,7 +106,7 @@ class FecApi(support.Case):
 
         def decoded(soft):
             sink = blocks.vector_sink_b()
-            decoder = fec.decoder(fec.ldpc_decoder.make("h.alist", 50), gr.sizeof_float, 1)
+            decoder = fec.decoder(fec.ldpc_decoder.make("h.alist"), gr.sizeof_float, 1)
             support.run_flowgraph(blocks.vector_source_f(np.tile(soft, 3)), decoder, sink)
             return sink.data()[:100]
 
