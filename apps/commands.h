@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// What each subcommand does once its arguments are parsed. Each returns the exit status, or
-// throws.
+// The subcommands of `gpuwave`.
 #pragma once
 
-#include <gnuradio/gpuwave/nr_settings.h>
-#include <gnuradio/gpuwave/scenario.h>
+#include <CLI/CLI.hpp>
+
+#include <functional>
 
 namespace gr::gpuwave::command {
+
+//! Runs once the arguments are parsed. It returns the exit status, or throws.
+using action = std::function<int()>;
+
+// Each adds its subcommand's flags.
+action add_gnss(CLI::App& command);
+action add_gps_sdr_sim(CLI::App& command);
+action add_ldpc(CLI::App& command);
+action add_quantize(CLI::App& command);
+action add_bench(CLI::App& command);
 
 struct stream_options {
     std::string input;
@@ -14,33 +24,18 @@ struct stream_options {
     std::string device = "auto";
 };
 
-struct ldpc_options {
-    int base_graph = 1;
-    int lifting_size = 384;
-    std::optional<double> code_rate;
-    int filler_bits = 0;
-    bool alist = false;
-    nr_settings transport;    //!< Used if it has a tb_size.
-    nr_allocation allocation; //!< Used if it has an n_prb.
-    bool unpacked = false;
-};
+constexpr const char* input_help = "Input file, or - for standard input.";
 
-struct quantize_options {
-    std::string format = "sc16";
-    std::optional<int> bits;
-    double gain = 1;
-    std::string input_type = "complex";
-    bool agc = false;
-    bool dither = false;
-    uint64_t seed = 0;
-    bool reverse = false;
-    std::optional<double> sample_rate;
-    std::optional<double> center_freq;
-};
+inline void add_device(CLI::App& command, std::string& device)
+{
+    command.add_option("--device", device, "auto, cpu, cuda or cuda:N.");
+}
 
-int run_gnss(scenario scenario, const stream_options& files);
-int run_ldpc(const ldpc_options& options, const stream_options& files);
-int run_quantize(const quantize_options& options, const stream_options& files);
-int run_devices();
+inline void add_output(CLI::App& command, stream_options& files)
+{
+    command.add_option("-o,--output", files.output, "Output file, or - for standard output.")
+        ->required();
+    add_device(command, files.device);
+}
 
 } // namespace gr::gpuwave::command

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "files.h"
 
+#include "progress_line.h"
+
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sync_block.h>
 #include <gnuradio/top_block.h>
@@ -128,9 +130,17 @@ public:
 class output_block : public file_block
 {
 public:
-    output_block(const std::string& path, size_t item_bytes)
-        : file_block(path, item_bytes, false)
+    output_block(const std::string& path,
+                 size_t item_bytes,
+                 std::optional<double> expected_bytes = std::nullopt)
+        : file_block(path, item_bytes, false), d_progress(expected_bytes)
     {}
+
+    bool stop() override
+    {
+        d_progress.finish();
+        return true;
+    }
 
     int work(int noutput_items,
              gr_vector_const_void_star& inputs,
@@ -149,12 +159,38 @@ public:
             } else if (errno == EAGAIN) {
                 is_ready_for(POLLOUT);
             } else if (errno != EINTR) {
-                return fail(fmt::format("cannot be written: {}", std::strerror(errno)));
+                fail(fmt::format("cannot be written: {}", std::strerror(errno)));
+                // A full disk may have taken part of a sample. What is no file cannot be cut,
+                // and needs no cut.
+                [[maybe_unused]] const int ignored =
+                    done % item_bytes() == 0
+                        ? 0
+                        : ftruncate(descriptor(), lseek(descriptor(), 0, SEEK_CUR) -
+                                                      off_t(done % item_bytes()));
+                return WORK_DONE;
             }
         }
+        d_progress.add(bytes);
         return stop_signal == 0 ? noutput_items : WORK_DONE;
     }
+
+private:
+    progress_line d_progress;
 };
+
+//! Before any output is emptied.
+void require_writable(const std::string& path)
+{
+    std::error_code absent;
+    const std::filesystem::path whole = std::filesystem::absolute(path, absent);
+    if (path != "-" &&
+        access((std::filesystem::exists(whole, absent) ? whole : whole.parent_path() / ".")
+                   .c_str(),
+               W_OK) != 0) {
+        throw std::runtime_error(
+            fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
+    }
+}
 
 } // namespace
 
@@ -174,7 +210,9 @@ void prepare_for_streaming()
     action.sa_flags = SA_RESETHAND | SA_RESTART; // A second one ends the process at once.
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    // These then show as errors of write().
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 bool is_recording(const std::string& path)
@@ -212,32 +250,43 @@ void write_text(const std::string& path, const std::string& text)
     }
 }
 
-int stream(const std::optional<std::string>& input,
+int stream(const stream_files& files,
            const std::shared_ptr<block>& block,
-           const std::string& output,
            const std::function<void()>& on_open)
 {
     const auto flowgraph = gr::make_top_block("gpuwave");
-    std::shared_ptr<input_block> source;
-    if (input) {
-        source = gnuradio::make_block_sptr<input_block>(
-            *input, block->input_signature()->sizeof_stream_item(0));
-        require_distinct(output, {*input == "-" ? "/dev/stdin" : *input});
-        flowgraph->connect(source, 0, block, 0);
+    std::vector<std::shared_ptr<file_block>> ends;
+    std::vector<std::string> others;
+    if (files.input) {
+        flowgraph->connect(ends.emplace_back(gnuradio::make_block_sptr<input_block>(
+                               *files.input, block->input_signature()->sizeof_stream_item(0))),
+                           0, block, 0);
+        others.push_back(*files.input == "-" ? "/dev/stdin" : *files.input);
     }
-    const auto sink = gnuradio::make_block_sptr<output_block>(
-        output == "/dev/stdout" ? "-" : output,
-        block->output_signature()->sizeof_stream_item(0));
-    flowgraph->connect(block, 0, sink, 0);
+    for (const std::string& output : files.outputs) {
+        require_distinct(output, others);
+        require_writable(output);
+        others.push_back(output);
+    }
+    for (size_t port = 0; port < files.outputs.size(); ++port) {
+        const std::string& output = files.outputs[port];
+        flowgraph->connect(block, int(port),
+                           ends.emplace_back(gnuradio::make_block_sptr<output_block>(
+                               output == "/dev/stdout" ? "-" : output,
+                               block->output_signature()->sizeof_stream_item(int(port)),
+                               port == 0 ? files.output_bytes : std::nullopt)),
+                           0);
+    }
     if (on_open) {
         on_open();
     }
     flowgraph->run();
-
-    for (const std::string& error :
-         {source ? source->error() : "", block->error(), sink->error()}) {
-        if (!error.empty()) {
-            throw std::runtime_error(error);
+    if (!block->error().empty()) {
+        throw std::runtime_error(block->error());
+    }
+    for (const auto& end : ends) {
+        if (!end->error().empty()) {
+            throw std::runtime_error(end->error());
         }
     }
     return stop_signal == 0 ? 0 : signal_status_base + stop_signal;

@@ -24,14 +24,27 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
 //! To a file, or to standard output for "-".
 void write_text(const std::string& path, const std::string& text);
 
+inline void report_clipping(uint64_t samples)
+{
+    if (samples > 0) {
+        fmt::print(stderr, "gpuwave: {} samples were clipped\n", samples);
+    }
+}
+
+struct stream_files {
+    std::optional<std::string> input;
+    std::vector<std::string> outputs; //!< One for each port.
+    std::optional<double> output_bytes =
+        std::nullopt; //!< Of the first, if known: a terminal then shows the progress.
+};
+
 /*!
- * Runs `input`, if there is one, through `block` into `output`. Either may be "-".
- * The output is opened once all else is known to be in order; `on_open` is then called.
+ * Runs the input, if there is one, through `block` into the outputs. A name may be "-".
+ * The outputs are opened once all else is known to be in order; `on_open` is then called.
  * Returns the exit status, or throws.
  */
-int stream(const std::optional<std::string>& input,
+int stream(const stream_files& files,
            const std::shared_ptr<block>& block,
-           const std::string& output,
            const std::function<void()>& on_open = {});
 
 } // namespace gr::gpuwave::command

@@ -33,7 +33,7 @@ target_include_directories(gnuradio-gpuwave PUBLIC
 target_link_libraries(gnuradio-gpuwave
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
     PRIVATE $<BUILD_INTERFACE:gpuwave-internals> LibArchive::LibArchive PkgConfig::geographiclib
-            tomlplusplus::tomlplusplus)
+            pugixml::pugixml tomlplusplus::tomlplusplus)
 target_compile_features(gnuradio-gpuwave PUBLIC cxx_std_17)
 # Neither flag changes a result; without them the compiler vectorises no rounding or comparison.
 target_compile_options(gnuradio-gpuwave PRIVATE

@@ -53,7 +53,7 @@ void print_row(const std::string& name, const figure& figure)
     const std::string verdict = figure.target ? fmt::format("target {:.5g}: {}", *figure.target,
                                                             is_met(figure) ? "met" : "MISSED")
                                               : "";
-    fmt::print("{:<10}{:<4}{:<58}{:>9.5g} {:<14}{}\n", name, figure.device, figure.what,
+    fmt::print("{:<10}{:<4}{:<60}{:>9.5g} {:<14}{}\n", name, figure.device, figure.what,
                figure.value, figure.unit, verdict);
     std::fflush(stdout);
 }

@@ -56,32 +56,37 @@ private:
 //! GPS time.
 std::vector<complex> levels_of(const gnss::signal& signal,
                                const sky& sky,
-                               int prn,
+                               satellite sat,
                                int64_t first_chip,
                                size_t chips,
                                size_t parts)
 {
     std::vector<complex> levels(chips * parts);
-    for (const component& component : signal.components) {
-        const bits code = component.code(prn);
-        const bits overlay = component.overlay != nullptr ? component.overlay(prn) : bits(1);
-        std::map<int64_t, bits> pages;
-        for (size_t i = 0; i < chips; ++i) {
-            const int64_t period = (first_chip + int64_t(i)) / int64_t(code.size());
-            int bit = code[(first_chip + i) % code.size()] ^ overlay[period % overlay.size()];
-            if (const auto& message = component.message) {
-                const int64_t symbol = period / message->periods_per_symbol;
-                bits& page = pages[symbol / message->page_symbols];
-                if (page.empty()) {
-                    page = message->page(sky, prn, symbol / message->page_symbols);
+    for (const waveform& form : waveforms_of(signal)) {
+        std::vector<unsigned> patterns(chips);
+        for (size_t place = 0; place < form.components.size(); ++place) {
+            const component& component = *form.components[place];
+            const bits code = component.code(sat);
+            const bits overlay = component.overlay ? component.overlay(sat) : bits(1);
+            std::map<int64_t, bits> pages;
+            for (size_t i = 0; i < chips; ++i) {
+                const int64_t period = (first_chip + int64_t(i)) / int64_t(code.size());
+                unsigned bit =
+                    code[(first_chip + i) % code.size()] ^ overlay[period % overlay.size()];
+                if (const auto& message = component.message) {
+                    const int64_t symbol = period / message->periods_per_symbol;
+                    bits& page = pages[symbol / message->page_symbols];
+                    if (page.empty()) {
+                        page = message->page(sky, sat, symbol / message->page_symbols);
+                    }
+                    bit ^= page[symbol % message->page_symbols];
                 }
-                bit ^= page[symbol % message->page_symbols];
+                patterns[i] |= bit << place;
             }
-            for (size_t part = 0; part < parts; ++part) {
-                levels[i * parts + part] +=
-                    (1.0 - 2 * bit) *
-                    component.chip_levels[part * component.chip_levels.size() / parts];
-            }
+        }
+        for (size_t i = 0; i < levels.size(); ++i) {
+            levels[i] +=
+                form.chips[patterns[i / parts]][i % parts * form.chips[0].size() / parts];
         }
     }
     return levels;
@@ -89,11 +94,13 @@ std::vector<complex> levels_of(const gnss::signal& signal,
 
 } // namespace
 
-channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& stream)
+channel_errors fit_channel(const gnss::setup& whole, const samples& stream, size_t band)
 {
-    const sky sky(setup.sky);
-    const gnss::signal& signal = setup.signals.front();
-    const double offset_hz = signal.carrier_hz - setup.center_freq;
+    const band_setup& setup = whole.bands.at(band);
+    const path_setup& path = setup.paths.at(0);
+    const sky sky(whole.sky, whole.controls->receiver);
+    const gnss::signal& signal = *path.signal;
+    const double offset_hz = path.carrier_hz - setup.center_freq;
     const edge_shape edge(offset_hz / setup.sample_rate);
     size_t parts = 1;
     for (const component& component : signal.components) {
@@ -102,26 +109,40 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
     const double part_rate = double(signal.chip_rate_hz) * double(parts);
     const double part_samples = setup.sample_rate / part_rate;
 
-    // Chips are counted from a whole second, early enough for any light time.
-    const long double first_s =
-        static_cast<long double>(setup.first_sample) / setup.sample_rate;
-    const gps_time first_time = sky.start() + first_s;
-    const double margin_s = 0.3;
-    const auto skipped_chips =
-        int64_t((first_time.fraction + 1 - margin_s) * double(signal.chip_rate_hz));
-    const auto chips = size_t((double(stream.size()) / setup.sample_rate + margin_s) *
-                              double(signal.chip_rate_hz));
-    const std::vector<complex> levels =
-        levels_of(signal, sky, prn,
-                  (first_time.seconds - 1) * signal.chip_rate_hz + skipped_chips, chips, parts);
-
     // The full model every 64 samples; a straight line between is good to a micrometre at 20 g.
     constexpr size_t stride = 64;
-    const auto delay_at = [&](size_t n) {
-        return sky.observe(prn, double(first_s + n / setup.sample_rate)).value().delay;
+    const long double first_s = whole.time_of(0);
+    const gps_time first_time = sky.start() + first_s;
+    struct delays {
+        double code_m;
+        double carrier_m;
     };
-    path_delay before;
-    path_delay after = delay_at(0);
+    const auto delay_at = [&](size_t n) {
+        const auto t_s = double(first_s + n / setup.sample_rate);
+        const observation seen = sky.observe(path.sat, t_s).value();
+        return delays{seen.delay.code_m(path.carrier_hz) +
+                          speed_of_light * signal.components[0].delay_s(seen.delays) +
+                          path.code_m + path.code_m_s * t_s,
+                      seen.delay.carrier_m(path.carrier_hz) -
+                          (path.phase_cycles + path.doppler_hz * t_s) * speed_of_light /
+                              path.carrier_hz};
+    };
+    delays before{};
+    delays after = delay_at(0);
+
+    // Chips are counted from a whole second, early enough for any light time.
+    const double margin_s = 1e-3;
+    const auto skipped_chips =
+        int64_t((first_time.fraction + 1 - after.code_m / speed_of_light - margin_s) *
+                double(signal.chip_rate_hz));
+    const auto chips = size_t((double(stream.size()) / setup.sample_rate + 2 * margin_s) *
+                              double(signal.chip_rate_hz));
+    const std::vector<complex> levels = levels_of(
+        signal, sky, path.sat,
+        (first_time.seconds - 1 - facts_of(signal.system).behind_gps_s) * signal.chip_rate_hz +
+            skipped_chips,
+        chips, parts);
+
     complex prompt = 0;
     complex slope_match = 0;
     complex slope_leak = 0;
@@ -135,12 +156,12 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
             return (a + (b - a) * double(n % stride) / stride) / speed_of_light;
         };
         const double place = (first_time.fraction + 1 + double(n) / setup.sample_rate -
-                              between(before.code_m(signal), after.code_m(signal))) *
+                              between(before.code_m, after.code_m)) *
                                  part_rate -
                              double(skipped_chips * parts);
         const long double cycles =
             offset_hz * (first_s + n / static_cast<long double>(setup.sample_rate)) -
-            signal.carrier_hz * between(before.carrier_m(signal), after.carrier_m(signal));
+            path.carrier_hz * between(before.carrier_m, after.carrier_m);
 
         const auto first = size_t(place - edge_shape::half_span / part_samples);
         complex wave = levels.at(first) * edge.step(edge_shape::half_span);
@@ -168,7 +189,7 @@ channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& str
     const double late_samples = -std::real(slope_match / gain - slope_leak) /
                                 (slope_energy - std::norm(slope_leak) / energy);
     return {late_samples / setup.sample_rate * speed_of_light,
-            -std::arg(gain) / (2 * M_PI) * speed_of_light / signal.carrier_hz, std::abs(gain)};
+            -std::arg(gain) / (2 * M_PI) * speed_of_light / path.carrier_hz, std::abs(gain)};
 }
 
 } // namespace gr::gpuwave::bench

@@ -17,7 +17,7 @@ struct channel_errors {
     double amplitude; //!< Before band-limiting.
 };
 
-//! Fits the first signal of `prn` to `stream`, which begins at the setup's first sample.
-channel_errors fit_channel(const gnss::setup& setup, int prn, const samples& stream);
+//! Fits the first path of a band to `stream`, which begins at the setup's first sample.
+channel_errors fit_channel(const gnss::setup& setup, const samples& stream, size_t band = 0);
 
 } // namespace gr::gpuwave::bench

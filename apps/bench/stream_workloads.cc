@@ -106,7 +106,7 @@ figures measure_chain(const gpu_pointer& gpu)
     constexpr double samples_per_byte = 4;
     const scenario scenario = twelve_satellites();
     const engine_maker source = [&](const gpu_pointer& on) {
-        return std::make_unique<gnss::source>(gnss::setup(scenario), on);
+        return gnss::make_source(gnss::setup(scenario), on);
     };
     const double joint =
         1 / (1 / frames_per_second(source, gpu, data::bytes) +

@@ -61,11 +61,16 @@ void require_correct(const engine_maker& make,
 
     bool is_right = std::equal(expected.begin(), expected.end(), out);
     if (reference->shape().in.items == 0) {
-        // Synthesis rounds differently on each; its workloads are sc16, and 70 dB is 2 steps.
-        const auto* ours = reinterpret_cast<const int16_t*>(out);
-        const auto* theirs = reinterpret_cast<const int16_t*>(expected.data());
-        is_right = std::equal(ours, ours + expected.size() / 2, theirs,
-                              [](int a, int b) { return std::abs(a - b) <= 8; });
+        // Synthesis rounds differently on each. 70 dB is 2 steps of sc16, and a rare one of
+        // sc8.
+        const auto is_near = [&](const auto* ours, int steps) {
+            const auto* theirs = reinterpret_cast<decltype(ours)>(expected.data());
+            return std::equal(ours, ours + expected.size() / sizeof *ours, theirs,
+                              [=](int a, int b) { return std::abs(a - b) <= steps; });
+        };
+        is_right = reference->shape().out.item_bytes == 2
+                       ? is_near(reinterpret_cast<const int8_t*>(out), 1)
+                       : is_near(reinterpret_cast<const int16_t*>(out), 8);
     }
     if (!is_right) {
         throw std::runtime_error("a workload's output is wrong");

@@ -45,6 +45,11 @@ inline std::vector<gpu_pointer> back_ends(const gpu_pointer& gpu)
     return gpu ? std::vector<gpu_pointer>{gpu, nullptr} : std::vector<gpu_pointer>(1);
 }
 
+//! The underflows in five minutes of a sink that stands in for a USRP. With no GPU, all runs on
+//! one core.
+figure
+drain_like_a_radio(const std::string& name, const scenario& scenario, const gpu_pointer& gpu);
+
 //! G1: twelve GPS satellites that never set, at 2.6 MS/s in sc16.
 scenario twelve_satellites();
 

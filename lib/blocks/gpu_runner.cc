@@ -99,7 +99,9 @@ void gpu_runner::run(const device::job& job, gr::block& block)
     const size_t piece_frames =
         copied_per_frame == 0
             ? job.frames
-            : divide_up(d_gpu->batch_bytes / pieces_per_batch, copied_per_frame);
+            : divide_up(d_gpu->batch_bytes * std::min<size_t>(d_engine.batch_scale(), 2) /
+                            pieces_per_batch,
+                        copied_per_frame);
     for (size_t done = 0; done < job.frames; done += piece_frames) {
         const device::job on_host = d_engine.slice(job, done, piece_frames);
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);

@@ -55,7 +55,8 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     set_tag_propagation_policy(TPP_CUSTOM);
     set_blkd_input_timer_value(batch_deadline.count());
 
-    size_t frames = divide_up(gpu() ? gpu()->batch_bytes : cpu_batch_bytes, frame_bytes);
+    size_t frames = divide_up(
+        (gpu() ? gpu()->batch_bytes : cpu_batch_bytes) * d_engine->batch_scale(), frame_bytes);
     // Whole vectors of frames keep every call aligned.
     frames = frames > 8 ? round_up(frames, 16) : frames;
     frames = std::max(frames, divide_up(limit.out_items, frame_items()));
@@ -101,6 +102,7 @@ bool stream_block::start()
         if (d_runner) {
             connect_gpu();
         }
+        connected();
     } catch (const std::exception& error) {
         fail(error.what());
     }
@@ -318,6 +320,9 @@ int stream_block::general_work(int noutput_items,
             return is_source ? WORK_DONE : 0;
         }
         const size_t offered = std::exchange(job.frames, frames_allowed(job.frames));
+        if (job.frames == 0) {
+            return 0;
+        }
         job.other_ins.resize(shape().other_ins);
         job.other_outs.resize(shape().other_outs.size());
         for (size_t port = 0; port < input_items.size(); ++port) {

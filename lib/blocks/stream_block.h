@@ -54,9 +54,12 @@ protected:
 
     //! A run begins.
     virtual void restart() {}
+    //! The block has its buffers, at the start of a run or after unlock().
+    virtual void connected() {}
     //! The next frame's first item has arrived, and its size is about to be used.
     virtual void begin_frame() {}
-    //! How many of the next `frames` may go into one job.
+    //! How many of the next `frames` may go into one job. With none, the block is asked again
+    //! soon.
     virtual size_t frames_allowed(size_t frames) { return frames; }
     //! May change the tags of a job's input, before they are moved, and add others to its
     //! output.

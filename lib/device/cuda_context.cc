@@ -153,6 +153,9 @@ void cuda_context::reserve(memory& scratch, size_t bytes)
 
 void cuda_context::write(void* to, const void* from, size_t bytes) const
 {
+    if (bytes == 0) {
+        return;
+    }
     select();
     // From pageable memory, the call returns once the source has been staged.
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "upload");

@@ -88,6 +88,9 @@ public:
     //! The frames in a source's stream, if it ends.
     virtual std::optional<uint64_t> length() const { return std::nullopt; }
 
+    //! How many times the usual batch its calls should be.
+    virtual size_t batch_scale() const { return 1; }
+
     //! If so, ask first_refused() after the work has ended and before the output is used.
     virtual bool checks_input() const { return false; }
     virtual std::optional<refused_frame> first_refused() { return std::nullopt; }

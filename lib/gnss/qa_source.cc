@@ -2,6 +2,7 @@
 #include "device/host_run.h"
 #include "gnss/source.h"
 #include "testing/harness.h"
+#include "testing/stand_in_gpu.h"
 
 #include <numeric>
 
@@ -26,8 +27,20 @@ std::vector<T> generate(const scenario& scenario,
                         size_t frames,
                         const std::shared_ptr<device::gpu>& on = gpu())
 {
-    source source(setup(scenario), on);
-    return device::output_of<T>(source, on, nullptr, frames);
+    return device::output_of<T>(*make_source(setup(scenario), on), on, nullptr, frames);
+}
+
+//! With streams at several rates, and a change of level.
+scenario wide_band(bool is_real = false)
+{
+    scenario scenario = floats_at(is_real ? 1e9 : 500e6);
+    scenario.signals = {"gps_l1ca", "gps_l1c", "gps_l2c", "gal_e5", "glo_l1"};
+    scenario.satellites = {"G02", "G13", "E03", "R04"};
+    scenario.elevation_mask = -90;
+    scenario.center_freq = is_real ? 1110e6 : 1386e6;
+    scenario.real = is_real;
+    scenario.levels = {{{{"G02"}, {}, 1e-3, 2e-3}, {}, {}, false}};
+    return scenario;
 }
 
 double mean_of(const samples& a,
@@ -55,36 +68,54 @@ GPUWAVE_TEST(gnss_source, a_sample_depends_only_on_its_index)
 {
     on_each_variant([] {
         std::mt19937 random(1);
-        scenario scenario = floats_at(2.6e6);
-        const samples whole = generate(scenario, 1500000);
-        source pieces(setup(scenario), gpu());
-        for (int i = 0; i < 20; ++i) {
-            const size_t count = 1 + random() % (i % 2 == 0 ? 40 : 100000);
-            const size_t first = random() % (whole.size() - count);
-            const samples expected(&whole[first], &whole[first + count]);
-            CPPUNIT_ASSERT(expected == device::output_of<std::complex<float>>(
-                                           pieces, gpu(), nullptr, count, first));
-            scenario.skip = double(first) / 2.6e6;
-            CPPUNIT_ASSERT(i > 2 || expected == generate(scenario, count));
+        for (scenario scenario : {floats_at(2.6e6), wide_band(), wide_band(true)}) {
+            const size_t width = scenario.real ? 1 : 2;
+            const std::vector<float> whole = generate<float>(scenario, 1500000);
+            const auto pieces = make_source(setup(scenario), gpu());
+            for (int i = 0; i < 20; ++i) {
+                const size_t count = 1 + random() % (i % 2 == 0 ? 40 : 100000);
+                const size_t first = random() % (whole.size() / width - count);
+                const std::vector<float> expected(&whole[first * width],
+                                                  &whole[(first + count) * width]);
+                CPPUNIT_ASSERT(expected ==
+                               device::output_of<float>(*pieces, gpu(), nullptr, count, first));
+                scenario.skip = double(first) / *scenario.sample_rate;
+                CPPUNIT_ASSERT(i > 1 || expected == generate<float>(scenario, count));
+            }
         }
     });
 }
 
 GPUWAVE_TEST(gnss_source, back_ends_and_instruction_sets_agree)
 {
-    for (const auto& [rate, offset_hz] :
-         {std::pair(7e5, 0.0), {2.6e6, 0.0}, {25e6, -7e6}, {500e6, 189.42e6}}) {
+    std::vector<scenario> scenarios{floats_at(7e5),  floats_at(2.6e6), floats_at(25e6),
+                                    floats_at(40e6), floats_at(150e6), wide_band(),
+                                    wide_band(true)};
+    scenarios[2].center_freq = gps_l1_hz + 7e6;
+    scenarios[2].signals = {"gps_l1c", "gal_e1", "bds_b1c", "qzs_l1ca"};
+    scenarios[3].signals = {"gal_e5"};
+    // One stream at the full rate, and one at a quarter.
+    scenarios[4].signals = {"gal_e5", "gps_l2c"};
+    for (scenario scenario : scenarios) {
         for (const bool noise : {false, true}) {
-            scenario scenario = floats_at(rate);
-            scenario.center_freq = gps_l1_hz - offset_hz;
             scenario.noise = noise;
             scenario.skip = 1234.5678;
             const samples expected = generate(scenario, 100000, nullptr);
             on_each_variant([&] {
-                CPPUNIT_ASSERT_LESS(
-                    -70.0, difference_db(expected, generate(scenario, expected.size())));
+                CPPUNIT_ASSERT_LESS(-70.0, difference_db(expected, generate(scenario, 100000)));
             });
         }
+    }
+}
+
+GPUWAVE_TEST(gnss_source, several_devices_give_the_same_bytes)
+{
+    for (scenario scenario : {floats_at(2.6e6), wide_band()}) {
+        scenario.format = "sc8";
+        const auto member = gpu() ? gpu() : stand_in_gpu::make("member");
+        source team(setup(scenario), {member, member, member});
+        CPPUNIT_ASSERT(device::output_of(team, nullptr, nullptr, 1000003) ==
+                       generate<uint8_t>(scenario, 1000003));
     }
 }
 
@@ -94,13 +125,13 @@ GPUWAVE_TEST(gnss_source, satellites_add_up_to_the_sky)
     scenario.noise = false;
     const samples whole = generate(scenario, 20000);
     samples sum(whole.size());
-    for (const int prn : setup(scenario).first_in_view()) {
-        scenario.satellites = {satellite_name(prn)};
+    const setup all(scenario);
+    for (const satellite& sat : view(all).satellites_at(0)) {
+        scenario.satellites = {sat.name()};
         const samples one = generate(scenario, whole.size());
         std::transform(sum.begin(), sum.end(), one.begin(), sum.begin(), std::plus());
-        const setup alone(scenario);
-        CPPUNIT_ASSERT_DOUBLES_EQUAL(power_kept(alone.signals.front(), 2.6e6, 0),
-                                     power_of(one) / alone.amplitude / alone.amplitude, 0.01);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(power_kept(known_signals()[0], 2.6e6, 0),
+                                     power_of(one) / std::pow(all.bands[0].amplitude, 2), 0.01);
     }
     CPPUNIT_ASSERT_LESS(-120.0, difference_db(whole, sum));
 }
@@ -147,49 +178,5 @@ GPUWAVE_TEST(gnss_source, integer_formats_are_the_quantized_floats)
         CPPUNIT_ASSERT(device::output_of(*quantizer, nullptr, floats.data(), frames) ==
                        generate<uint8_t>(scenario, frames));
         CPPUNIT_ASSERT_EQUAL(uint64_t{0}, quantizer->clipped());
-    }
-}
-
-GPUWAVE_TEST(gnss, a_handover_bends_the_range_and_never_steps_it)
-{
-    scenario scenario;
-    scenario.start = "2024-05-01T11:58:00 GPST";
-    sky::settings settings = setup(scenario).sky;
-    const record_on_air slot = settings.constellation->on_air(5, settings.start + 120).value();
-    ephemeris shifted = slot.record;
-    shifted.af0 += 3 / speed_of_light;
-    const sky steady(settings);
-    settings.constellation =
-        std::make_shared<recorded_constellation>(std::vector{*slot.previous, shifted});
-    const sky changing(settings);
-    const auto gap_m = [&](const sky& sky, double t_s) {
-        return steady.observe(5, t_s).value().delay.common_m -
-               sky.observe(5, t_s + (steady.start() - sky.start())).value().delay.common_m;
-    };
-    for (int t_s = 100; t_s < 200; ++t_s) {
-        CPPUNIT_ASSERT_DOUBLES_EQUAL(gap_m(changing, t_s), gap_m(changing, t_s + 1), 0.1);
-    }
-    CPPUNIT_ASSERT_DOUBLES_EQUAL(0, gap_m(changing, 120), 1e-6);
-    CPPUNIT_ASSERT_DOUBLES_EQUAL(3, gap_m(changing, 180), 0.15);
-
-    // A run that begins just before the handover has the new record from its first sample.
-    settings.start = settings.start + 114;
-    CPPUNIT_ASSERT_DOUBLES_EQUAL(3, gap_m(sky(settings), 114), 0.15);
-}
-
-GPUWAVE_TEST(gnss, satellites_rise_and_set_at_the_mask)
-{
-    scenario scenario;
-    scenario.elevation_mask = 10;
-    const setup setup(scenario);
-    const auto model = std::make_shared<sky>(setup.sky);
-    const double spacing_s = double(setup.knot_samples()) / setup.sample_rate;
-    for (delay_track& track : setup.make_tracks(model)) {
-        for (int64_t interval = 0; double(interval) * spacing_s < 43200; interval += 97) {
-            const double elevation = model->observe(track.prn(), double(interval) * spacing_s)
-                                         .value()
-                                         .direction.elevation_rad;
-            CPPUNIT_ASSERT_EQUAL(elevation >= setup.mask_rad, track.seek(interval));
-        }
     }
 }

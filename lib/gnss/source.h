@@ -1,36 +1,66 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "gnss/scenario/truth_file.h"
-#include "gnss/synth/planner.h"
-#include "gnss/synth/synthesiser.h"
-#include "quantize/engines.h"
+#include "gnss/band_generator.h"
+#include "gnss/truth/truth_files.h"
+
+#include <mutex>
 
 namespace gr::gpuwave::gnss {
 
-//! The whole signal path, from a scenario to samples in their format. Jobs may come in any
-//! order, unless a truth file is written.
+/*!
+ * All bands of a scenario. Jobs may come in any order, unless truth files are written or
+ * commands given.
+ *
+ * With one GPU it is an engine of that GPU. Otherwise it takes host addresses, and cuts each
+ * job into a turn for each GPU, or with none for each core that the calling thread may use.
+ */
 class source : public device::engine
 {
 public:
-    source(gnss::setup setup, const std::shared_ptr<device::gpu>& gpu);
+    source(gnss::setup setup, std::vector<std::shared_ptr<device::gpu>> gpus);
+    ~source() override;
 
     const gnss::setup& setup() const { return d_setup; }
-    uint64_t clipped() const { return d_quantizer ? d_quantizer->clipped() : 0; }
+
+    // These may be called from any thread.
+    uint64_t clipped() const;
+    //! Throws std::invalid_argument. Without a time, it acts from the first sample that no job
+    //! has yet.
+    void obey(const live_command& command);
+    std::shared_ptr<const controls> latest_controls() const;
+    //! Of that sample.
+    double next_time_s() const;
 
     void run(const device::job& job) override;
     void restart() override;
     void flush() override;
-    std::optional<uint64_t> length() const override;
+    std::optional<uint64_t> length() const override { return d_setup.frames; }
+    size_t batch_scale() const override;
 
 private:
-    size_t frame_samples() const { return d_quantizer ? d_quantizer->shape().in.items : 1; }
+    class worker;
+
+    size_t workers_for(const device::job& job) const;
 
     gnss::setup d_setup;
-    planner d_planner;
-    std::unique_ptr<synthesiser> d_synthesiser;
-    std::unique_ptr<quantize::quantizer> d_quantizer;
-    std::optional<truth_file> d_truth;
+    std::vector<std::shared_ptr<device::gpu>> d_gpus;
+    std::vector<std::unique_ptr<band_tables>> d_tables;
+    std::optional<truth_files> d_truth;
+
+    mutable std::mutex d_mutex;
+    std::vector<std::unique_ptr<worker>> d_workers;
+    std::shared_ptr<const controls> d_controls;
+    std::shared_ptr<const controls>
+        d_first_controls; //!< With the commands that came before the first job.
+    uint64_t d_next_frame = 0;
 };
+
+//! For one back end: `gpu` is null for the CPU.
+inline std::unique_ptr<source> make_source(setup setup, const std::shared_ptr<device::gpu>& gpu)
+{
+    return std::make_unique<source>(
+        std::move(setup), gpu ? std::vector{gpu} : std::vector<std::shared_ptr<device::gpu>>());
+}
 
 } // namespace gr::gpuwave::gnss

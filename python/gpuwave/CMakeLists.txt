@@ -7,7 +7,7 @@ find_package(pybind11 REQUIRED)
 set(package_dir ${PROJECT_BINARY_DIR}/python/gnuradio/gpuwave)
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(gpuwave_python NO_EXTRAS ${bindings})
-target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave)
+target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave gpuwave-internals)
 target_compile_options(gpuwave_python PRIVATE -Os)
 set_target_properties(gpuwave_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package_dir})
 configure_file(__init__.py ${package_dir}/__init__.py COPYONLY)
@@ -17,8 +17,9 @@ install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
 
 # Flowgraph and command tests, each run on the listed back ends.
 function(add_python_suite suite)
+    string(REGEX MATCH "slow" slow ${suite})
     foreach(device IN LISTS ARGN)
-        gpuwave_add_test(${suite}.${device} LABELS ${device}
+        gpuwave_add_test(${suite}.${device} LABELS ${device} ${slow}
             ENVIRONMENT GPUWAVE_TEST_DEVICE=${device} GPUWAVE_COMMAND=$<TARGET_FILE:gpuwave>
                         PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
             COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tests/qa_${suite}.py)
@@ -34,6 +35,11 @@ if(BUILD_TESTING)
     add_python_suite(accuracy cpu cuda)
     add_python_suite(receiver cpu cuda)
     add_python_suite(real_files cpu cuda)
+    add_python_suite(signals cpu cuda)
+    add_python_suite(controls cpu cuda)
+    add_python_suite(receivers_slow cpu)
+    add_python_suite(rtklib cpu)
+    add_python_suite(routes cpu)
     add_python_suite(rinex cpu)
     add_python_suite(examples cpu)
 endif()

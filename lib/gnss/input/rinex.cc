@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "gnss/input/rinex.h"
+// RINEX 2, 3 and 4 navigation files.
+#include "gnss/input/navigation_file.h"
+#include "gnss/input/rinex_format.h"
+#include "gnss/message/messages.h"
 
-#include "gnss/input/text_file.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <map>
 
 namespace gr::gpuwave::gnss {
 namespace {
@@ -16,21 +13,11 @@ using line = text_file::line;
 
 constexpr size_t label_column = 60;
 constexpr size_t value_width = 19;
-constexpr size_t record_lines = 8;
+constexpr std::string_view version_label = "RINEX VERSION / TYPE";
 
 std::string_view columns(const line& line, size_t first, size_t width)
 {
-    std::string_view text = line.text.substr(std::min(first, line.text.size()), width);
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-std::string upper_case(std::string_view text)
-{
-    std::string upper(text);
-    std::transform(upper.begin(), upper.end(), upper.begin(),
-                   [](unsigned char c) { return std::toupper(c); });
-    return upper;
+    return trimmed(line.text.substr(std::min(first, line.text.size()), width));
 }
 
 std::string label_of(const line& line) { return upper_case(columns(line, label_column, 20)); }
@@ -46,49 +33,85 @@ gps_time in_week_near(double second_of_week, const gps_time& near)
 class navigation_reader
 {
 public:
-    navigation_reader(const std::string& path, navigation_data& data)
-        : d_file(path), d_lines(d_file.lines()), d_data(data)
+    navigation_reader(const text_file& file, navigation_data& data)
+        : d_file(file), d_lines(file.lines()), d_data(data)
     {}
 
-    void read()
+    bool read()
     {
-        const size_t records_before = d_data.records.size();
-        for (size_t at = read_header(); at < d_lines.size();) {
-            size_t end = at + 1;
-            while (end < d_lines.size() && !begins_record(d_lines[end])) {
-                ++end;
-            }
+        size_t at =
+            std::find_if(d_lines.begin(), d_lines.end(), begins_header) - d_lines.begin();
+        const bool has_header = at < d_lines.size();
+        while (at < d_lines.size()) {
             // Files that were joined with cat have further headers.
-            at = label_of(d_lines[at]) == version_label ? read_header(at) : read_entry(at, end);
+            if (begins_header(d_lines[at])) {
+                at = read_header(at);
+                continue;
+            }
+            const size_t first = at++;
+            while (at < d_lines.size() && !begins_record(d_lines[at])) {
+                ++at;
+            }
+            read_entry(first, at);
         }
-        if (d_data.records.size() == records_before) {
-            return;
-        }
-        const gps_time middle =
-            d_data.records[(records_before + d_data.records.size()) / 2].toe;
-        if (d_has_alpha && d_has_beta) {
-            d_data.ionosphere.push_back({middle, d_ionosphere});
-        }
-        if (d_utc) {
-            d_data.utc.push_back({middle, *d_utc});
-        }
+        date_headers();
+        return has_header;
     }
 
 private:
-    static constexpr std::string_view version_label = "RINEX VERSION / TYPE";
+    static bool begins_header(const line& line)
+    {
+        return line.text.size() > label_column &&
+               std::isalpha(static_cast<unsigned char>(line.text[label_column])) != 0 &&
+               label_of(line) == version_label;
+    }
+
+    //! Their values have no date of their own.
+    void date_headers()
+    {
+        if (d_epochs.empty()) {
+            return;
+        }
+        std::sort(d_epochs.begin(), d_epochs.end());
+        const gps_time middle = d_epochs[d_epochs.size() / 2];
+        if (d_has_alpha && d_has_beta) {
+            d_data.ionosphere.push_back({middle, d_ionosphere});
+        }
+        if (!d_nequick.empty()) {
+            d_data.nequick.push_back({middle, d_nequick});
+        }
+        for (auto& [kind, offset] : d_offsets) {
+            const auto second = double(offset.epoch.seconds);
+            offset.epoch = offset.a1 == 0 ? middle : in_week_near(second, middle);
+            add_offset(kind, middle, offset);
+        }
+    }
+
+    //! `kind` is as "GAUT" or "GAGP": the first scale, less the second.
+    void add_offset(const std::string& kind, const gps_time& time, time_offset offset)
+    {
+        constexpr per_system<std::string_view> names{{"GP", "GL", "GA", "BD", "QZ"}};
+        // Real offsets are nanoseconds. Others are a writer's fault, and fit no message.
+        if (std::abs(offset.a0) > 9e-7 || std::abs(offset.a1) > 9e-13) {
+            return;
+        }
+        for (const gnss_system system : all_systems) {
+            const std::string name(names[system]);
+            if (kind == name + "UT") {
+                d_data.ahead_of_utc[system].push_back({time, offset});
+            } else if (kind == name + "GP" ||
+                       (kind == "GPGA" && system == gnss_system::galileo)) {
+                // Before version 3.04 the same numbers went by the other name.
+                d_data.ahead_of_gps[system].push_back({time, offset});
+            }
+        }
+    }
 
     std::optional<double> optional_number(const line& line, size_t first, size_t width) const
     {
         const std::string_view written = columns(line, first, width);
-        if (written.empty()) {
-            return std::nullopt;
-        }
-        std::string text = upper_case(written.substr(written[0] == '+' ? 1 : 0));
-        std::replace(text.begin(), text.end(), 'D', 'E');
-        double value = 0;
-        const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() ||
-            !std::isfinite(value)) {
+        const std::optional<double> value = number_in(written);
+        if (!value && !written.empty()) {
             throw d_file.error(line, fmt::format("'{}' in columns {} to {} is not a number",
                                                  written, first + 1, first + width));
         }
@@ -144,15 +167,8 @@ private:
         return *time;
     }
 
-    size_t read_header(size_t at = 0)
+    size_t read_header(size_t at)
     {
-        while (at < d_lines.size() && label_of(d_lines[at]) != version_label) {
-            ++at;
-        }
-        if (at == d_lines.size()) {
-            throw d_file.error(fmt::format("is not a RINEX file: no line has {} from column 61",
-                                           version_label));
-        }
         const line& first = d_lines[at];
         d_version = whole(first, 0, 9);
         if (d_version < 2 || d_version > 4) {
@@ -160,8 +176,8 @@ private:
                                                   columns(first, 0, 9)));
         }
         const std::string type = upper_case(columns(first, 20, 1));
-        d_is_gps_file = type == "N";
-        if (!d_is_gps_file && type != "G" && type != "H" && type != "E") {
+        d_version2_system = system_lettered(type == "N" ? 'G' : type == "G" ? 'R' : type[0]);
+        if (type != "N" && type != "G" && type != "H" && type != "E") {
             throw d_file.error(first, fmt::format("the file holds '{}', not navigation data",
                                                   columns(first, 20, 20)));
         }
@@ -190,14 +206,35 @@ private:
             std::tie(model.beta0, model.beta1, model.beta2, model.beta3) =
                 std::tuple(term(0), term(1), term(2), term(3));
             d_has_beta = true;
+        } else if (label == "IONOSPHERIC CORR" && kind == "GAL") {
+            d_nequick = {term(0), term(1), term(2)};
         } else if (label == "DELTA-UTC: A0,A1,T,W") {
-            d_utc = {number(line, 3, 19), number(line, 22, 19), number(line, 41, 9),
-                     number(line, 50, 9)};
-        } else if (label == "TIME SYSTEM CORR" && kind == "GPUT") {
-            d_utc = {number(line, 5, 17), number(line, 22, 16), number(line, 38, 7),
-                     number(line, 45, 5)};
+            d_offsets["GPUT"] = {
+                number(line, 3, 19), number(line, 22, 19), {whole(line, 41, 9)}};
+        } else if (label == "TIME SYSTEM CORR") {
+            d_offsets[kind] = {
+                number(line, 5, 17),
+                optional_number(line, 22, 16).value_or(0),
+                {int64_t(std::fmod(optional_number(line, 38, 7).value_or(0), 1e9))}};
+        } else if (label == "LEAP SECONDS") {
+            read_leap_seconds(line);
         }
-        require_fit(line, lnav::misfit(model));
+        require_fit(line, misfit(model));
+    }
+
+    //! One that is announced. Those that have happened are built in.
+    void read_leap_seconds(const line& line)
+    {
+        const auto field = [&](size_t i) {
+            return int(std::clamp(optional_number(line, 6 * i, 6).value_or(0), -1e5, 1e5));
+        };
+        const gps_time day{field(2) * seconds_per_week + (field(3) - 1) * seconds_per_day};
+        const leap_second latest = d_data.utc.last_leap(day);
+        if (columns(line, 24, 3) != "BDS" && std::abs(field(1) - field(0)) == 1 &&
+            field(0) == latest.gps_minus_utc_s &&
+            !(d_data.utc.last_leap({INT64_MAX / 2}).from - latest.from > 0)) {
+            d_data.utc.schedule(day, field(1));
+        }
     }
 
     void require_fit(const line& line, const std::optional<std::string>& misfit) const
@@ -209,7 +246,7 @@ private:
 
     bool begins_record(const line& line) const
     {
-        if (label_of(line) == version_label) {
+        if (begins_header(line)) {
             return true;
         }
         return d_version == 4 ? line.text[0] == '>'
@@ -225,21 +262,28 @@ private:
         }
     }
 
-    size_t read_entry(size_t first, size_t end)
+    void read_entry(size_t first, size_t end)
     {
         const line& head = d_lines[first];
-        const char system = char(std::toupper(static_cast<unsigned char>(head.text[0])));
         if (d_version == 4) {
             read_labelled_entry(first, end);
-        } else if (d_version == 2 ? d_is_gps_file : system == 'G') {
-            read_record(first, end);
-        } else if (d_version == 3 &&
-                   std::string_view("RECJIS").find(system) == std::string_view::npos) {
+        } else if (const auto system =
+                       d_version == 2 ? d_version2_system : system_lettered(head.text[0])) {
+            read_record(*system, "", first, end);
+        } else if (d_version == 3 && upper_case(head.text).find_first_of("IS") != 0) {
             throw d_file.error(head,
                                fmt::format("a record must begin with a satellite, not '{}'",
                                            columns(head, 0, 3)));
         }
-        return end;
+    }
+
+    std::vector<double> values(size_t first, size_t count) const
+    {
+        std::vector<double> found;
+        while (found.size() < count) {
+            found.push_back(value(first, found.size() + 1));
+        }
+        return found;
     }
 
     void read_labelled_entry(size_t head, size_t end)
@@ -247,91 +291,115 @@ private:
         if (d_lines[head].text[0] != '>') {
             throw d_file.error(d_lines[head], "a record must begin with '>'");
         }
-        if (upper_case(columns(d_lines[head], 6, 1)) != "G" ||
-            upper_case(columns(d_lines[head], 10, 4)) != "LNAV") {
-            return;
-        }
         const std::string kind = upper_case(columns(d_lines[head], 2, 3));
+        const auto system = system_lettered(upper_case(columns(d_lines[head], 6, 1))[0]);
+        const std::string message = upper_case(columns(d_lines[head], 10, 4));
         const size_t first = head + 1;
-        if (kind == "EPH") {
-            read_record(first, end);
-        } else if (kind == "ION") {
+        if (kind == "EPH" && system) {
+            read_record(*system, message, first, end);
+        } else if (kind == "ION" && system == gnss_system::gps && message == "LNAV") {
             require_lines(first, end, 3);
-            const auto term = [&](size_t i) { return value(first, i + 1); };
-            const klobuchar model{term(0), term(1), term(2), term(3),
-                                  term(4), term(5), term(6), term(7)};
-            require_fit(d_lines[first], lnav::misfit(model));
+            const std::vector<double> terms = values(first, 8);
+            const klobuchar model{terms[0], terms[1], terms[2], terms[3],
+                                  terms[4], terms[5], terms[6], terms[7]};
+            require_fit(d_lines[first], misfit(model));
             d_data.ionosphere.push_back({epoch(d_lines[first]), model});
+        } else if (kind == "ION" && (system == gnss_system::galileo ||
+                                     (system == gnss_system::beidou && message == "CNVX"))) {
+            const bool is_nequick = system == gnss_system::galileo;
+            require_lines(first, end, is_nequick ? 2 : 3);
+            (is_nequick ? d_data.nequick : d_data.bdgim)
+                .push_back({epoch(d_lines[first]), values(first, is_nequick ? 3 : 9)});
         } else if (kind == "STO") {
             require_lines(first, end, 2);
             const gps_time time = epoch(d_lines[first]);
-            if (upper_case(columns(d_lines[first], 24, 4)) == "GPUT") {
-                d_data.utc.push_back({time,
-                                      {value(first, 5), value(first, 6),
-                                       double(time.second_of_week()), double(time.week())}});
-            }
+            add_offset(upper_case(columns(d_lines[first], 24, 4)), time,
+                       {value(first, 5), value(first, 6, 0), time});
         }
     }
 
-    void read_record(size_t first, size_t end)
+    void read_record(gnss_system system, const std::string& message, size_t first, size_t end)
     {
-        require_lines(first, end, record_lines);
+        const record_format* const format = format_of(system, message);
+        if (format == nullptr || d_data.wanted.count(system) == 0) {
+            return;
+        }
+        const bool is_glonass = system == gnss_system::glonass;
+        // Version 3.05 gave GLONASS a fifth line.
+        const bool has_extra_line = is_glonass && end - first == format->lines() + 1;
+        require_lines(first, end - (has_extra_line ? 1 : 0), format->lines());
         const line& head = d_lines[first];
         ephemeris record;
-        record.prn = whole(head, d_version == 2 ? 0 : 1, 2);
-        if (record.prn < 1) {
+        record.sat = {system, whole(head, d_version == 2 ? 0 : 1, 2)};
+        if (record.sat.number < 1) {
             throw d_file.error(head,
                                fmt::format("'{}' is not a satellite", columns(head, 0, 3)));
         }
-        if (record.prn > gps_satellites) {
-            return; // Test satellites, whose data the legacy almanac has no page for.
+        if (record.sat.number > facts_of(system).satellites) {
+            return; // Test satellites, which the almanacs have no page for.
         }
-        record.toc = epoch(head);
-
-        using e = ephemeris;
-        constexpr std::array<double e::*, 21> required{
-            nullptr,    &e::af0, &e::af1, &e::af2, &e::iode,   &e::crs,       &e::delta_n,
-            &e::m0,     &e::cuc, &e::e,   &e::cus, &e::sqrt_a, nullptr,       &e::cic,
-            &e::omega0, &e::cis, &e::i0,  &e::crc, &e::omega,  &e::omega_dot, &e::i_dot};
-        for (size_t slot = 0; slot < required.size(); ++slot) {
-            if (required.at(slot) != nullptr) {
-                record.*required.at(slot) = value(first, slot);
+        record.is_modern = format != format_of(system);
+        for (size_t slot = 0; slot < format->members.size(); ++slot) {
+            if (const auto member = format->members[slot]) {
+                const double number =
+                    value(first, slot + 1,
+                          slot < format->required ? std::nullopt : std::optional(0.0));
+                record.*member = number * unit_of(member);
             }
         }
-        record.toe = in_week_near(value(first, 12), record.toc);
-        record.l2_codes = value(first, 21, 0);
-        record.l2p_flag = value(first, 23, 0);
-        record.accuracy_m = value(first, 24, 0);
-        record.health = value(first, 25, 0);
-        record.tgd = value(first, 26, 0);
-        record.iodc = value(first, 27, record.iode);
-        // 0.9999E9 stands for unknown.
-        if (const double sent = value(first, 28, 1e9); std::abs(sent) <= 2 * seconds_per_week) {
-            record.first_sent = in_week_near(sent, record.toe);
+        const int64_t behind_s = facts_of(system).behind_gps_s;
+        record.toc = is_glonass ? d_data.utc.from_reading(epoch(head)) : epoch(head) + behind_s;
+        record.toe = format->toe_slot
+                         ? in_week_near(value(first, *format->toe_slot + 1) + double(behind_s),
+                                        record.toc)
+                         : record.toc;
+        if (const double sent = value(first, format->sent_slot + 1, unknown);
+            std::abs(sent) <= 2 * seconds_per_week && !is_glonass) {
+            record.first_sent = in_week_near(sent + double(behind_s), record.toe);
         }
         // Some writers give the message's flag, 0 or 1, in place of hours.
-        record.fit_hours = std::clamp(value(first, 29, 0), 4.0, 146.0);
-
-        require_fit(head, lnav::misfit(record));
-        d_data.records.push_back(record);
+        record.fit_hours =
+            system == gnss_system::gps ? std::clamp(record.fit_hours, 4.0, 146.0) : 4;
+        if (is_glonass) {
+            // Old files count the negative channels down from 32 or 256.
+            record.channel = std::remainder(record.channel, 32);
+            const double delay_s = has_extra_line ? value(first, 17, unknown) : unknown;
+            record.tgd = std::abs(delay_s) < 1.4e-8 ? delay_s : 0;
+            record.health = record.health != 0 ? 1 : 0;
+        }
+        if (system == gnss_system::beidou) {
+            record.iode = record.is_modern ? record.iode : std::fmod(record.iode, 32);
+            record.iodc = record.is_modern ? record.iodc : std::fmod(record.iodc, 32);
+            record.health = record.is_modern ? record.health : std::min(record.health, 1.0);
+        }
+        require_fit(head, misfit(record));
+        d_epochs.push_back(record.toe);
+        const bool is_fnav =
+            system == gnss_system::galileo &&
+            (message == "FNAV" || std::fmod(value(first, galileo_sources_slot + 1, 0), 4) == 2);
+        (is_fnav ? d_data.fnav_records : d_data.records).push_back(record);
     }
 
-    text_file d_file;
+    static constexpr double unknown = 0.9999e9;
+
+    const text_file& d_file;
     const std::vector<line>& d_lines;
     navigation_data& d_data;
     int d_version = 0;
-    bool d_is_gps_file = false;
+    std::optional<gnss_system> d_version2_system;
+    std::vector<gps_time> d_epochs;
     klobuchar d_ionosphere;
     bool d_has_alpha = false;
     bool d_has_beta = false;
-    std::optional<utc_offset> d_utc;
+    std::vector<double> d_nequick;
+    std::map<std::string, time_offset> d_offsets;
 };
 
 } // namespace
 
-void read_rinex_navigation(const std::string& path, navigation_data& data)
+bool read_rinex(const text_file& file, navigation_data& data)
 {
-    navigation_reader(path, data).read();
+    return navigation_reader(file, data).read();
 }
 
 } // namespace gr::gpuwave::gnss

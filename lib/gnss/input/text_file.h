@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -25,6 +26,10 @@ public:
     //! Empty lines are left out.
     const std::vector<line>& lines() const { return d_lines; }
 
+    const std::string& text() const { return d_text; }
+    //! The line that holds this byte of text().
+    line line_at(size_t offset) const;
+
     std::invalid_argument error(const std::string& cause) const;
     std::invalid_argument error(const line& line, const std::string& cause) const;
 
@@ -33,5 +38,12 @@ private:
     std::string d_text;
     std::vector<line> d_lines;
 };
+
+std::string_view trimmed(std::string_view text);
+std::string upper_case(std::string_view text);
+//! Trimmed. With a separator of ' ', runs of blanks count as one.
+std::vector<std::string_view> split(std::string_view text, char separator);
+//! Empty unless all of `text` is a finite number. Fortran's D counts as E.
+std::optional<double> number_in(std::string_view text);
 
 } // namespace gr::gpuwave::gnss

@@ -8,6 +8,8 @@
 namespace gr::gpuwave::gnss {
 
 constexpr double gps_l1_hz = 1575.42e6;
+constexpr double gps_l2_hz = 1227.6e6;
+constexpr double gps_l5_hz = 1176.45e6;
 
 //! In seconds and semicircles, as broadcast.
 struct klobuchar {

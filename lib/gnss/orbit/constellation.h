@@ -4,14 +4,13 @@
 
 #include "gnss/orbit/ephemeris.h"
 
-#include <memory>
 #include <vector>
 
 namespace gr::gpuwave::gnss {
 
 //! How long a satellite's true orbit and clock take to move from one record to the next.
 constexpr int64_t handover_s = 60;
-//! Records change only between LNAV frames.
+//! Handovers begin at multiples of this.
 constexpr int64_t frame_s = 30;
 
 struct record_on_air {
@@ -26,36 +25,48 @@ struct time_span {
     gps_time end;
 };
 
+//! Orbits for every system, like the real ones, that can serve as almanacs at any date.
+std::vector<ephemeris> nominal_orbits();
+
 class constellation
 {
 public:
-    virtual ~constellation() = default;
+    /*!
+     * `records` are as navigation files hold them: in any order, with duplicates and with gaps.
+     * A satellite with none gets records for any date from its entry in `almanacs`, if it has
+     * one.
+     */
+    explicit constellation(const std::vector<ephemeris>& records,
+                           const std::vector<ephemeris>& almanacs = {},
+                           utc_scale utc = {});
 
     //! Empty while no record's fit interval holds `time`.
-    virtual std::optional<record_on_air> on_air(int prn, const gps_time& time) const = 0;
+    std::optional<record_on_air> on_air(satellite sat, const gps_time& time) const;
     //! The record with the nearest toe, however old. Empty if the satellite has none.
-    virtual std::optional<ephemeris> nearest(int prn, const gps_time& time) const = 0;
-};
+    std::optional<ephemeris> nearest(satellite sat, const gps_time& time) const;
 
-//! 32 satellites in six planes, with records for any date.
-std::unique_ptr<constellation> make_nominal_constellation();
-
-//! Records as navigation files hold them: in any order, with duplicates and with gaps.
-class recorded_constellation : public constellation
-{
-public:
-    explicit recorded_constellation(const std::vector<ephemeris>& records);
-
-    std::optional<record_on_air> on_air(int prn, const gps_time& time) const override;
-    std::optional<ephemeris> nearest(int prn, const gps_time& time) const override;
-
-    //! The stretches in which some satellite is on air, in order.
-    std::vector<time_span> coverage() const;
-    //! The first toe at which the sky is at least half as full as it ever gets.
-    gps_time first_useful_time() const;
+    bool has_almanac(gnss_system system) const;
+    //! The stretches in which one of the system's records is on air, in order.
+    std::vector<time_span> coverage(gnss_system system) const;
+    //! The first toe at which the system's sky is at least half as full as it ever gets.
+    std::optional<gps_time> first_useful_time(gnss_system system) const;
 
 private:
-    std::vector<std::vector<record_on_air>> d_schedules; //!< By PRN.
+    struct slot {
+        size_t record;
+        gps_time since;
+        gps_time until;
+        bool follows; //!< It takes over from the slot before.
+    };
+
+    void schedule(std::vector<size_t> indices, std::vector<slot>& slots) const;
+    const slot* slot_at(satellite sat, const gps_time& time) const;
+    ephemeris made_record(const ephemeris& almanac, const gps_time& since) const;
+
+    std::vector<ephemeris> d_records;
+    std::vector<std::vector<slot>> d_schedules; //!< By the satellite's index.
+    std::vector<std::optional<ephemeris>> d_almanacs;
+    utc_scale d_utc;
 };
 
 } // namespace gr::gpuwave::gnss

@@ -6,7 +6,6 @@
 #include <vector>
 
 namespace gr::gpuwave::gnss {
-namespace {
 
 vector3 position_of(double latitude_deg, double longitude_deg, double height_m)
 {
@@ -15,8 +14,6 @@ vector3 position_of(double latitude_deg, double longitude_deg, double height_m)
                                                position.x, position.y, position.z);
     return position;
 }
-
-} // namespace
 
 site::site(const vector3& position) : position(position)
 {

@@ -25,8 +25,27 @@ struct vector3 {
     }
     vector3 operator*(double factor) const { return {x * factor, y * factor, z * factor}; }
     double dot(const vector3& other) const { return x * other.x + y * other.y + z * other.z; }
+    vector3 cross(const vector3& other) const
+    {
+        return {y * other.z - z * other.y, z * other.x - x * other.z,
+                x * other.y - y * other.x};
+    }
     double length() const { return std::sqrt(dot(*this)); }
 };
+
+//! In axes that are turned by `angle_rad` about z.
+inline vector3 in_turned_axes(const vector3& v, double angle_rad)
+{
+    const double cosine = std::cos(angle_rad);
+    const double sine = std::sin(angle_rad);
+    return {v.x * cosine + v.y * sine, v.y * cosine - v.x * sine, v.z};
+}
+
+// Where a receiver may be.
+constexpr double lowest_height_m = -2e4;
+constexpr double greatest_height_m = 1e7;
+
+vector3 position_of(double latitude_deg, double longitude_deg, double height_m);
 
 struct direction {
     double azimuth_rad;

@@ -3,35 +3,35 @@
 
 #include "gnss/scenario/sky.h"
 
-#include <array>
-
 namespace gr::gpuwave::gnss {
 
-//! The longest time between knots that keeps interpolation within 0.3 mm of the full model.
-double longest_knot_spacing_s(const trajectory& receiver);
-
 /*!
- * One satellite's delay as a cubic through the full model at evenly spaced knots. Results
- * depend on the interval alone, and not on which were asked for before.
+ * One satellite's delay as cubics through the full model at evenly spaced knots. Results depend
+ * on the time alone, and not on which were asked for before.
  */
 class delay_track
 {
 public:
-    delay_track(std::shared_ptr<const sky> sky,
-                int prn,
-                double knot_spacing_s,
-                double mask_rad);
+    //! `sky` must outlive this.
+    delay_track(const sky& sky, satellite sat, double mask_rad);
 
-    int prn() const { return d_prn; }
+    //! Whether the satellite is on air and above the mask, at the knot before `t_s`.
+    bool is_in_view(long double t_s);
 
-    //! Moves to the time from knot `interval` to the next. False if the satellite is not in
-    //! view.
-    bool seek(int64_t interval);
+    //! Up to 30 ms after a time at which the satellite was just found in view.
+    path_delay delay_at(long double t_s);
 
-    //! After a successful seek(). `x` runs from 0 to 1 across the interval.
-    path_delay at(double x) const;
+    //! What changes slowly, between the knots around that time.
+    template <typename Value>
+    double slowly_at(long double t_s, const Value& value_of)
+    {
+        const auto [interval, x] = place_of(t_s);
+        const double first = value_of(*knot(interval));
+        return first + x * (value_of(*knot(interval + 1)) - first);
+    }
 
 private:
+    std::pair<int64_t, double> place_of(long double t_s) const;
     const std::optional<observation>& knot(int64_t index);
 
     struct known_knot {
@@ -39,13 +39,12 @@ private:
         std::optional<observation> seen;
     };
 
-    std::shared_ptr<const sky> d_sky;
-    int d_prn;
-    double d_spacing_s;
+    const sky& d_sky;
+    satellite d_satellite;
     double d_mask_rad;
-    std::array<known_knot, 4> d_knots; //!< By index modulo 4.
-    int64_t d_interval = 0;
-    int64_t d_hidden_from = 0; //!< Intervals in which the satellite cannot have risen.
+    double d_knots_per_s;
+    std::array<known_knot, 8> d_knots; //!< By index modulo 8.
+    int64_t d_hidden_from = 0;         //!< Intervals in which the satellite cannot have risen.
     int64_t d_hidden_until = 0;
 };
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "gnss/scenario/delay_track.h"
-#include "quantize/format.h"
-
-#include <gnuradio/gpuwave/scenario.h>
+#include "gnss/scenario/band.h"
+#include "gnss/scenario/sky.h"
 
 namespace gr::gpuwave::gnss {
 
@@ -13,34 +11,32 @@ struct setup {
     //! Throws std::invalid_argument. It writes no file.
     explicit setup(const scenario& scenario);
 
+    scenario given;
     gnss::sky::settings sky;
-    std::vector<signal> signals;
-    std::vector<int> prns;
-    double mask_rad;
+    std::vector<band_setup> bands;
+    std::shared_ptr<const gnss::controls> controls;
+    double mask_rad = 0;
 
-    double sample_rate;
-    double center_freq;
-    uint64_t first_sample; //!< Since the scenario's start.
-    std::optional<uint64_t> samples;
-
-    double cn0_dbhz;
-    double amplitude; //!< Of one channel, where 1 is full scale.
-    double noise_rms; //!< Of I and of Q.
-    uint64_t seed;
-    std::optional<quantize::format> format; //!< Empty for fc32.
-
-    std::optional<std::string> truth_path;
-    double truth_interval_s;
+    // All bands have a sample at the start of each tick.
+    std::vector<int64_t> tick_samples; //!< For each band.
+    int64_t frame_ticks = 1;           //!< The fewest that fill whole items in every band.
+    int64_t first_tick = 0;            //!< Since the scenario's start.
+    std::optional<uint64_t> frames;
+    long double first_epoch_s = 0; //!< Of the truth files. All shards share it.
 
     std::vector<std::string> warnings;
 
-    //! Phases are polynomials within a segment: a power of two of samples, at most 26 ms long.
-    uint64_t segment_samples() const;
-    //! A whole number of segments.
-    uint64_t knot_samples() const;
-    //! One for each satellite.
-    std::vector<delay_track> make_tracks(const std::shared_ptr<const gnss::sky>& sky) const;
-    std::vector<int> first_in_view() const;
+    int64_t frame_samples(size_t band) const { return frame_ticks * tick_samples[band]; }
+    //! Since the scenario's start. Frames count from the stream's.
+    int64_t sample_of(size_t band, uint64_t frame) const
+    {
+        return first_tick * tick_samples[band] + int64_t(frame) * frame_samples(band);
+    }
+    long double time_of(uint64_t frame) const
+    {
+        return static_cast<long double>(sample_of(0, frame)) / bands[0].sample_rate;
+    }
+    double frame_s() const { return double(frame_samples(0)) / bands[0].sample_rate; }
 };
 
 } // namespace gr::gpuwave::gnss

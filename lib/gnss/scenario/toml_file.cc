@@ -1,86 +1,43 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Scenarios as TOML files.
-#include <gnuradio/gpuwave/scenario.h>
+#include "gnss/scenario/keys.h"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include <filesystem>
 #include <sstream>
-#include <stdexcept>
 
 namespace gr::gpuwave {
+
 namespace {
 
 constexpr int64_t format_version = 1;
 constexpr size_t largest_file_bytes = size_t{1} << 20;
 
-//! Turns TOML values into the type of a scenario's member.
-class value_reader
+nlohmann::json json_of(const toml::node& node)
 {
-public:
-    value_reader(const scenario_key& key, std::filesystem::path folder)
-        : d_key(key), d_folder(std::move(folder))
-    {}
-
-    template <typename T>
-    void read(const toml::node& node, T& value) const
-    {
-        constexpr bool is_switch = std::is_same_v<T, bool>;
-        const std::optional<T> found =
-            node.is_boolean() == is_switch ? node.value<T>() : std::nullopt;
-        require(found.has_value(), is_switch               ? "true or false"
-                                   : std::is_integral_v<T> ? "a whole number in range"
-                                                           : "a number");
-        value = *found;
-    }
-
-    void read(const toml::node& node, std::string& value) const
-    {
-        if (const auto* time = node.as_date_time()) {
+    return node.visit([](const auto& own) {
+        nlohmann::json value;
+        if constexpr (toml::is_table<decltype(own)>) {
+            value = nlohmann::json::object();
+            for (const auto& [name, part] : own) {
+                value[std::string(name.str())] = json_of(part);
+            }
+        } else if constexpr (toml::is_array<decltype(own)>) {
+            value = nlohmann::json::array();
+            for (const toml::node& part : own) {
+                value.push_back(json_of(part));
+            }
+        } else if constexpr (toml::is_chronological<decltype(own)>) {
             std::ostringstream text;
-            text << *time;
+            text << own;
             value = text.str();
-            return;
+        } else {
+            value = own.get();
         }
-        require(node.is_string(), "text in quotes");
-        value = node.as_string()->get();
-        if (d_key.is_path) {
-            value = d_folder / value;
-        }
-    }
-
-    template <typename T>
-    void read(const toml::node& node, std::optional<T>& value) const
-    {
-        read(node, value.emplace());
-    }
-
-    template <typename T>
-    void read(const toml::node& node, std::vector<T>& values) const
-    {
-        values.clear();
-        if (!node.is_array()) {
-            require(!std::is_arithmetic_v<T>, "a list of numbers in brackets");
-            read(node, values.emplace_back());
-            return;
-        }
-        for (const toml::node& element : *node.as_array()) {
-            read(element, values.emplace_back());
-        }
-    }
-
-private:
-    void require(bool holds, const char* kind) const
-    {
-        if (!holds) {
-            throw std::invalid_argument(fmt::format("{} must be {}", d_key.name, kind));
-        }
-    }
-
-    const scenario_key& d_key;
-    std::filesystem::path d_folder;
-};
+        return value;
+    });
+}
 
 } // namespace
 
@@ -94,10 +51,13 @@ scenario scenario::load(const std::string& path)
                         failure ? failure.message() : "a scenario is at most 1 MiB"));
     }
     scenario loaded;
-    size_t line = 0;
+    std::string origin;
+    const auto go_to = [&](const toml::source_region& source) {
+        origin = fmt::format("{}:{}", path, source.begin.line);
+    };
     try {
         for (const auto& [name, node] : toml::parse_file(path)) {
-            line = node.source().begin.line;
+            go_to(node.source());
             if (name.str() == "version") {
                 if (node.value_exact<int64_t>() != format_version) {
                     throw std::invalid_argument(
@@ -106,15 +66,22 @@ scenario scenario::load(const std::string& path)
                 continue;
             }
             const scenario_key& key = scenario_key_named(std::string(name.str()));
-            const value_reader reader(key, std::filesystem::path(path).parent_path());
-            std::visit([&, &value = node](auto member) { reader.read(value, loaded.*member); },
-                       key.member);
+            // Each entry of each table alone first, so that a fault has its own line.
+            for (size_t i = 0; node.is_array_of_tables() && i < node.as_array()->size(); ++i) {
+                for (const auto& [part, value] : *node.as_array()->at(i).as_table()) {
+                    go_to(value.source());
+                    key.set(loaded, {{std::string(part.str()), json_of(value)}}, {});
+                }
+            }
+            go_to(node.source());
+            key.set(loaded, json_of(node), std::filesystem::path(path).parent_path());
+            loaded.origins[origin_key(loaded, key)] = origin;
         }
     } catch (const toml::parse_error& error) {
-        throw std::invalid_argument(
-            fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+        go_to(error.source());
+        throw std::invalid_argument(fmt::format("{}: {}", origin, error.description()));
     } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument(fmt::format("{}:{}: {}", path, line, error.what()));
+        throw std::invalid_argument(fmt::format("{}: {}", origin, error.what()));
     }
     return loaded;
 }

@@ -6,35 +6,65 @@
 #include "gnss/message/layout.h"
 
 #include <complex>
+#include <functional>
 
 namespace gr::gpuwave::gnss {
 
 struct message {
     int periods_per_symbol; //!< Of the spreading code.
     int page_symbols;
-    //! Page `index` since the start of GPS time, coded and ready to modulate.
-    bits (*page)(const broadcast& data, int prn, int64_t index);
+    bits (*page)(const broadcast& data, satellite sat, int64_t index);
 };
 
-//! A binary sequence times a chip waveform. Codes, pages and overlays start with GPS time.
+//! Equal parts of one chip. They give subcarrier, phase and relative amplitude.
+using chip_shape = std::vector<std::complex<double>>;
+
+//! A binary sequence times a chip waveform. Codes, pages and overlays start with the system's
+//! week.
 struct component {
-    bits (*code)(int prn);
-    //! Equal parts of one chip, for a logic 0. They give subcarrier, phase and relative
-    //! amplitude; the mean powers of a signal's components add up to 1.
-    std::vector<std::complex<double>> chip_levels;
+    std::function<bits(satellite)> code;
+    chip_shape chip_levels;                 //!< For a logic 0.
+    double (*delay_s)(const group_delays&); //!< After the satellite's clock.
     std::optional<gnss::message> message = std::nullopt;
-    bits (*overlay)(int prn) = nullptr; //!< One bit for each code period.
+    std::function<bits(satellite)> overlay = {}; //!< One bit for each code period.
 };
 
+//! Its mean power is 1.
 struct signal {
     std::string name;
+    gnss_system system;
+    std::string rinex_code; //!< Band and attribute.
     double carrier_hz;
     int64_t chip_rate_hz;
     double default_sample_rate;
-    double tgd_factor; //!< The code is late by this many TGD.
+    double bandwidth_hz; //!< What stays flat when it is made at a rate of its own.
+    //! The pilot comes first, where there is one: its delay is the signal's.
     std::vector<component> components;
+    double channel_step_hz = 0; //!< Between GLONASS's carriers.
+    //! If the components do not simply add: the chip for each pattern of their bits, the first
+    //! lowest.
+    std::vector<chip_shape> joint_chips = {};
+
+    //! False if the satellite lacks it, or if its message needs a legacy record and this is
+    //! none.
+    bool is_sent_by(const ephemeris& record) const;
+    double carrier_of(const ephemeris& record) const
+    {
+        return carrier_hz + channel_step_hz * record.channel;
+    }
 };
 
 const std::vector<signal>& known_signals();
+//! Throws std::invalid_argument with the names that there are.
+const signal& signal_named(const std::string& name, const std::string& key = "signals");
+
+//! Some of a signal's components, and the chip for each pattern of their bits.
+struct waveform {
+    std::vector<const component*> components;
+    std::vector<chip_shape> chips;
+};
+
+//! They add up to the signal.
+std::vector<waveform> waveforms_of(const signal& signal);
 
 } // namespace gr::gpuwave::gnss

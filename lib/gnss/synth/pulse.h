@@ -3,37 +3,50 @@
 #pragma once
 
 #include "gnss/signal/signal.h"
+#include "gnss/synth/filter.h"
 #include "gnss/synth/plan.h"
 
 namespace gr::gpuwave::gnss {
 
-//! The filter is zero-phase, flat to this part of the sample rate on either side of the centre,
-//! and 60 dB down from half the rate.
-constexpr double flat_band = 0.4;
-
 //! The part of a signal's power that passes, with its carrier `offset_hz` above the centre.
-double power_kept(const signal& signal, double sample_rate, double offset_hz);
+//! Interpolation filters it again.
+double power_kept(const signal& signal,
+                  double sample_rate,
+                  double offset_hz,
+                  bool is_interpolated = false);
 
-//! The window of chips that a run depends on.
-struct chip_window {
-    chip_window(const signal& signal, double sample_rate);
+//! The tables of a signal on one carrier.
+struct pulse_set {
+    struct pulse {
+        std::vector<const component*> components;
+        uint32_t real_rows = no_table;
+        uint32_t imaginary_rows = no_table;
+        bool is_inverted = false;
+    };
 
     double chips_per_sample;
-    double reach_chips; //!< From the window's start to the run's centre.
+    double reach_chips; //!< From the start of a run's window to the run's centre.
     table_shape table;
+    double real_scale = 0;
+    double imaginary_scale = 0;
+    double phase_cycles =
+        0; //!< A signal that is all imaginary is made as a real one, a quarter ahead.
+    std::vector<pulse> pulses;
 };
 
-//! The table of the real or the imaginary part of a component.
-struct pulse_table {
-    uint32_t first_row;
-    double scale;
-    bool is_imaginary;
-};
+//! Adds tables to `rows`, but none that is already there.
+class pulse_builder
+{
+public:
+    explicit pulse_builder(std::vector<table_row>& rows) : d_rows(rows) {}
 
-//! Appends to `rows` the tables of those parts that are not zero.
-std::vector<pulse_table> add_pulse_tables(const component& component,
-                                          const chip_window& window,
-                                          double offset_cycles_per_sample,
-                                          std::vector<table_row>& rows);
+    pulse_set tables_for(const signal& signal, double sample_rate, double offset_hz);
+
+private:
+    uint32_t rows_for(std::vector<float> shares, double scale, const table_shape& table);
+
+    std::vector<table_row>& d_rows;
+    std::vector<std::pair<std::vector<float>, uint32_t>> d_made;
+};
 
 } // namespace gr::gpuwave::gnss

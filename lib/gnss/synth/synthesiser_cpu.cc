@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gnss/synth/synthesiser_cpu.cc"
@@ -55,18 +56,21 @@ HWY_INLINE complex_array<Size> phasors(const PhaseOf& phase_of)
     return result;
 }
 
-void draw_noise(const synthesis_tables& tables,
+void draw_noise(const noise_setup noise,
                 uint64_t first_sample,
-                const tile_span& span,
+                const tile_span span,
                 complex_array<tile_samples>& sum)
 {
-    const uint64_t seed = tables.seed;
+    if (noise.rms == 0) {
+        sum = {};
+        return;
+    }
     for (size_t i = span.begin * run_samples; i < span.end * run_samples; ++i) {
-        const noise_draw draw(seed, first_sample + i);
+        const noise_draw draw(noise.seed, first_sample + i);
         sum.real[i] = draw.uniform;
         sum.imaginary[i] = draw.angle;
     }
-    const auto spread = hn::Set(floats, -2 * tables.noise_rms * tables.noise_rms);
+    const auto spread = hn::Set(floats, -2 * noise.rms * noise.rms);
     for (size_t i = span.begin * run_samples; i < span.end * run_samples; i += float_lanes) {
         const auto radius =
             hn::Sqrt(hn::Abs(hn::Mul(spread, hn::Log(floats, hn::Load(floats, &sum.real[i])))));
@@ -83,8 +87,8 @@ struct code_phases {
         for (uint32_t run = 0; run < tile_runs; ++run) {
             const code_phase phase = channel.code_at(first_run + run);
             chips[run] = phase.chip;
-            cells[run] = phase.cell;
-            weights[run] = phase.weight;
+            cells[run] = phase.cell >> weight_bits;
+            weights[run] = int32_t(phase.cell % (1 << weight_bits));
         }
     }
 
@@ -95,24 +99,37 @@ struct code_phases {
 
 //! Where in a table each group of each run is, in samples. Finding them all first, by vectors
 //! of runs, lets the loads of rows overlap.
-using row_offsets = std::array<per_run<uint32_t>, most_groups>;
+struct row_offsets {
+    std::array<per_run<uint32_t>, most_lookups> lookups;
+    uint32_t count = 0;
+};
 
 void find_rows(const uint32_t* codes,
                const table_shape table,
                const track track,
                const code_phases& phases,
-               row_offsets& HWY_RESTRICT offsets)
+               std::array<row_offsets, 2>& HWY_RESTRICT parts)
 {
-    per_run<uint32_t> chips;
+    per_run<uint32_t> bits;
     for (uint32_t group = 0; group < table.groups; ++group) {
-        if (group % groups_per_word == 0) {
+        if (const uint32_t word = group / table.word_groups;
+            group == word * table.word_groups) {
             for (size_t run = 0; run < tile_runs; ++run) {
-                chips[run] = track.chips(codes, phases.chips[run] + group * group_chips);
+                bits[run] = track.bits(codes, table, phases.chips[run], word);
             }
         }
-        for (size_t run = 0; run < tile_runs; ++run) {
-            offsets[group][run] =
-                (table.row_of(group, chips[run]) + phases.cells[run]) * run_samples;
+        const uint32_t shift = group % table.word_groups * table.group_bits;
+        for (size_t part = 0; part < 2; ++part) {
+            const uint32_t first_row = part == 0 ? track.real_rows : track.imaginary_rows;
+            if (first_row == no_table) {
+                continue;
+            }
+            per_run<uint32_t>& offsets = parts[part].lookups[parts[part].count++];
+            for (size_t run = 0; run < tile_runs; ++run) {
+                offsets[run] =
+                    (first_row + table.row_of(group, bits[run] >> shift) + phases.cells[run]) *
+                    run_samples;
+            }
         }
     }
 }
@@ -129,7 +146,7 @@ HWY_INLINE void look_up(const int16_t* rows,
     auto next = here;
 #pragma GCC unroll 2
     for (uint32_t group = 0; group < groups; ++group) {
-        const int16_t* const row = rows + offsets[group][run];
+        const int16_t* const row = rows + offsets.lookups[group][run];
         for (size_t v = 0; v < here.size(); ++v) {
             here[v] = hn::Add(here[v], hn::Load(shorts, row + v * short_lanes));
             next[v] = hn::Add(next[v], hn::Load(shorts, row + run_samples + v * short_lanes));
@@ -183,56 +200,160 @@ void add_channel(const synthesis_tables& tables,
         [&](uint32_t sample) HWY_ATTR { return sample * channel.carrier_step; });
     const code_phases phases(channel, span.first_run);
 
-    for (uint32_t i = 0; i < uint32_t(channel.real_tracks + channel.imaginary_tracks); ++i) {
-        const track track = plan.tracks[channel.first_track + i];
-        // The track's scale, and its quarter turn if it is imaginary, go into the steps.
-        const float real = i < channel.real_tracks ? track.scale : 0;
-        const float imaginary = track.scale - real;
+    std::array<row_offsets, 2> parts;
+    for (uint32_t i = 0; i < channel.tracks; ++i) {
+        find_rows(tables.codes.data(), channel.table, plan.tracks[channel.first_track + i],
+                  phases, parts);
+    }
+    for (size_t part = 0; part < 2; ++part) {
+        const uint32_t lookups = parts[part].count;
+        if (lookups == 0) {
+            continue;
+        }
+        // The part's scale, and its quarter turn if it is imaginary, go into the steps.
+        const float real = part == 0 ? channel.real_scale : 0;
+        const float imaginary = part == 0 ? 0 : channel.imaginary_scale;
         complex_array<run_samples> steps;
         for (size_t k = 0; k < run_samples; ++k) {
             steps.real[k] = unit_steps.real[k] * real - unit_steps.imaginary[k] * imaginary;
             steps.imaginary[k] =
                 unit_steps.real[k] * imaginary + unit_steps.imaginary[k] * real;
         }
-        row_offsets offsets;
-        find_rows(tables.codes.data(), channel.table, track, phases, offsets);
-        const int16_t* const rows = tables.rows[track.first_row].samples;
+        const int16_t* const rows = tables.rows[0].samples;
         for (size_t run = span.begin; run < span.end; ++run) {
             alignas(64) std::array<int16_t, run_samples> wave;
-            look_up(rows, offsets, channel.table.groups, run, phases.weights[run], wave.data());
+            look_up(rows, parts[part], lookups, run, phases.weights[run], wave.data());
             add_run(wave.data(), runs.real[run], runs.imaginary[run], steps, run * run_samples,
                     sum);
         }
     }
 }
 
-void render_samples(const synthesis_tables& tables,
-                    const plan& plan,
-                    uint64_t first_sample,
-                    size_t samples,
-                    float* HWY_RESTRICT out)
+//! Writes the samples from `begin` to `end` of a tile.
+HWY_INLINE void store_tile(const complex_array<tile_samples>& sum,
+                           size_t begin,
+                           size_t end,
+                           float* HWY_RESTRICT out)
 {
-    const uint64_t end_sample = first_sample + samples;
-    for (uint64_t tile = first_sample - first_sample % tile_samples; tile < end_sample;
-         tile += tile_samples) {
-        const size_t begin = std::max(tile, first_sample) - tile;
-        const size_t end = std::min(tile + tile_samples, end_sample) - tile;
+    for (size_t i = begin; i < end; ++i) {
+        *out++ = sum.real[i];
+        *out++ = sum.imaginary[i];
+    }
+}
+
+void render_stretch(const synthesis_tables& tables,
+                    const plan& plan,
+                    const stretch& own,
+                    float* out)
+{
+    for (uint32_t index = 0; index < own.tiles(); ++index) {
+        const int64_t tile = own.tile_at(index);
+        const size_t begin = std::max(tile, own.first_sample) - tile;
+        const size_t end =
+            std::min<int64_t>(tile_samples, own.first_sample + own.samples - tile);
         const tile_span span{begin / run_samples, divide_up(end, run_samples),
-                             uint32_t(tile % tables.segment_samples / run_samples)};
+                             own.run_of(tile)};
         complex_array<tile_samples> sum;
-        if (tables.noise_rms > 0) {
-            draw_noise(tables, tile, span, sum);
-        } else {
-            sum = {};
-        }
-        const size_t segment = tile / tables.segment_samples - plan.first_segment;
-        for (uint32_t i = plan.first_channels[segment]; i < plan.first_channels[segment + 1];
-             ++i) {
+        draw_noise(plan.noise, tile, span, sum);
+        const uint32_t* const bounds = &plan.bounds[own.bound_of(tile)];
+        for (uint32_t i = bounds[0]; i < bounds[1]; ++i) {
             add_channel(tables, plan, plan.channels[i], span, sum);
         }
-        for (size_t i = begin; i < end; ++i) {
-            *out++ = sum.real[i];
-            *out++ = sum.imaginary[i];
+        store_tile(sum, begin, end,
+                   out + 2 * (own.out_offset + tile + begin - own.first_sample));
+    }
+}
+
+//! Eight positions at a time, so that every output is worked out by the same instructions.
+template <int Taps>
+void raise_rate(const float* HWY_RESTRICT in,
+                size_t positions,
+                size_t factor,
+                const float* taps,
+                float* HWY_RESTRICT out)
+{
+    constexpr size_t block = 16;
+    for (size_t first = 0; first < 2 * positions; first += block) {
+        for (size_t phase = 0; phase < factor; ++phase) {
+            alignas(64) std::array<float, block> sums;
+            for (size_t lane = 0; lane < block; lane += float_lanes) {
+                std::array sum{hn::Zero(floats), hn::Zero(floats), hn::Zero(floats),
+                               hn::Zero(floats)};
+#pragma GCC unroll 40
+                for (size_t k = 0; k < Taps; ++k) {
+                    sum[k % 4] =
+                        hn::MulAdd(hn::Set(floats, taps[k * factor + phase]),
+                                   hn::LoadU(floats, in + first + lane + 2 * k), sum[k % 4]);
+                }
+                hn::Store(hn::Add(hn::Add(sum[0], sum[1]), hn::Add(sum[2], sum[3])), floats,
+                          &sums[lane]);
+            }
+            for (size_t i = 0; i < block; i += 2) {
+                std::memcpy(out + (first + i) * factor + 2 * phase, &sums[i],
+                            2 * sizeof(float));
+            }
+        }
+    }
+}
+
+void add_stream(const mixing& job,
+                const mixed_stream& stream,
+                const float* scratch,
+                size_t done,
+                size_t runs,
+                complex_array<tile_samples>& sum)
+{
+    std::array<float, size_t{2} * tile_samples> raised;
+    const float* samples = scratch + 2 * (stream.read_offset +
+                                          done / (stream.has_gentle_stage ? gentle_factor : 1));
+    if (stream.has_gentle_stage) {
+        raise_rate<gentle_taps>(samples, runs * run_samples / gentle_factor, gentle_factor,
+                                job.gentle_weights, raised.data());
+        samples = raised.data();
+    }
+    const uint64_t first = job.first_run_sample() + done;
+    const auto starts = phasors<tile_runs>([&](uint32_t run) HWY_ATTR {
+        return uint32_t((first + uint64_t{run} * run_samples) * stream.phase_step >> 32);
+    });
+    const auto steps = phasors<run_samples>(
+        [&](uint32_t sample) HWY_ATTR { return uint32_t(sample * stream.phase_step >> 32); });
+    for (size_t run = 0; run < runs; ++run, samples += size_t{2} * run_samples) {
+        for (size_t i = 0; i < run_samples; ++i) {
+            const float real =
+                starts.real[run] * steps.real[i] - starts.imaginary[run] * steps.imaginary[i];
+            const float imaginary =
+                starts.real[run] * steps.imaginary[i] + starts.imaginary[run] * steps.real[i];
+            sum.real[run * run_samples + i] +=
+                samples[2 * i] * real - samples[2 * i + 1] * imaginary;
+            sum.imaginary[run * run_samples + i] +=
+                samples[2 * i] * imaginary + samples[2 * i + 1] * real;
+        }
+    }
+}
+
+void mix_streams(const mixing& job, const float* taps, float* scratch, float* out)
+{
+    for (int i = 0; i < job.stream_count; ++i) {
+        if (const mixed_stream& stream = job.streams[i]; stream.sharp_factor > 1) {
+            raise_rate<sharp_taps>(scratch + size_t{2} * stream.in_offset, stream.positions,
+                                   stream.sharp_factor, taps + stream.first_tap,
+                                   scratch + size_t{2} * stream.middle_offset);
+        }
+    }
+    const size_t lead = job.first_sample - job.first_run_sample();
+    for (size_t done = 0; done < lead + job.samples; done += tile_samples) {
+        const size_t begin = std::max(done, lead) - done;
+        const size_t end = std::min<size_t>(tile_samples, lead + job.samples - done);
+        complex_array<tile_samples> sum;
+        draw_noise(job.noise, job.first_run_sample() + done,
+                   {0, divide_up(end, run_samples), 0}, sum);
+        for (int i = 0; i < job.stream_count; ++i) {
+            add_stream(job, job.streams[i], scratch, done, divide_up(end, run_samples), sum);
+        }
+        if (job.is_real) {
+            std::copy(&sum.real[begin], sum.real.begin() + end, out + (done + begin - lead));
+        } else {
+            store_tile(sum, begin, end, out + 2 * (done + begin - lead));
         }
     }
 }
@@ -244,31 +365,48 @@ HWY_AFTER_NAMESPACE();
 namespace gr::gpuwave::gnss {
 namespace {
 
-HWY_EXPORT(render_samples);
+HWY_EXPORT(render_stretch);
+HWY_EXPORT(mix_streams);
 
 class cpu_synthesiser : public synthesiser
 {
 public:
-    explicit cpu_synthesiser(const synthesis_tables& tables) : d_tables(tables) {}
+    cpu_synthesiser(const synthesis_tables& tables, std::vector<float> taps)
+        : d_tables(tables), d_taps(std::move(taps))
+    {}
 
-    void render(const plan& plan, uint64_t first_sample, size_t samples, float* out) override
+    void render(const plan& plan, float* out) override
     {
-        HWY_DYNAMIC_DISPATCH(render_samples)(d_tables, plan, first_sample, samples, out);
+        for (const stretch& own : plan.stretches) {
+            HWY_DYNAMIC_DISPATCH(render_stretch)(d_tables, plan, own, out);
+        }
     }
 
-    size_t part_samples() const override { return d_scratch.size() / 2; }
-    float* scratch() override { return d_scratch.data(); }
+    void mix(const mixing& job, float* scratch, float* out) override
+    {
+        HWY_DYNAMIC_DISPATCH(mix_streams)(job, d_taps.data(), scratch, out);
+    }
+
+    size_t part_samples() const override { return size_t{1} << 15; }
+
+    float* scratch(size_t floats) override
+    {
+        d_scratch.resize(std::max(d_scratch.size(), floats));
+        return d_scratch.data();
+    }
 
 private:
     const synthesis_tables& d_tables;
-    std::vector<float> d_scratch = std::vector<float>(size_t{2} * 8 * tile_samples);
+    std::vector<float> d_taps;
+    std::vector<float> d_scratch;
 };
 
 } // namespace
 
-std::unique_ptr<synthesiser> make_cpu_synthesiser(const synthesis_tables& tables)
+std::unique_ptr<synthesiser> make_cpu_synthesiser(const synthesis_tables& tables,
+                                                  const std::vector<float>& taps)
 {
-    return std::make_unique<cpu_synthesiser>(tables);
+    return std::make_unique<cpu_synthesiser>(tables, taps);
 }
 
 } // namespace gr::gpuwave::gnss

@@ -1,210 +1,244 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A block makes a tile. A thread keeps eight consecutive samples in registers through all the
-// channels: one 16-byte load for each table row, and one sine and cosine for each channel.
-#include "device/kernel_tools.cuh"
+// A block makes a tile. A thread takes its samples through all the channels: one 16-byte load
+// for each table row, and one sine and cosine for each channel.
 #include "gnss/synth/synthesiser.h"
+#include "gnss/synth/tile.cuh"
+
+#include <array>
 
 namespace gr::gpuwave::gnss {
+
 namespace {
 
-constexpr int thread_samples = 8;
-constexpr int block_threads = tile_samples / thread_samples;
-constexpr int run_threads = run_samples / thread_samples;
-
 struct render_job {
-    const table_row* rows;
+    const uint4* rows; //!< A quarter of one for each thread of a run.
     const uint32_t* codes;
-    const uint32_t* first_channels;
+    const stretch* stretches;
+    uint32_t stretch_count;
+    const uint32_t* bounds;
     const channel* channels;
     const track* tracks;
-    uint64_t first_segment;
-    unsigned segment_log2;
-    uint64_t first_sample;
-    size_t samples;
-    float noise_rms;
-    uint64_t seed;
+    noise_setup noise;
     float2* out;
 };
 
-//! Adds this thread's quarter of a row, in pairs of 16-bit samples.
-__device__ void add_row(const table_row* row, uint32_t (&pairs)[thread_samples / 2])
-{
-    const uint4 own = __ldg(reinterpret_cast<const uint4*>(row) + threadIdx.x % run_threads);
-    pairs[0] = __vadd2(pairs[0], own.x);
-    pairs[1] = __vadd2(pairs[1], own.y);
-    pairs[2] = __vadd2(pairs[2], own.z);
-    pairs[3] = __vadd2(pairs[3], own.w);
-}
+//! What the four threads of a run need of a channel. Each finds it for one of four channels.
+struct run_start {
+    uint32_t cell;
+    uint32_t carrier;
+    uint32_t words[most_words];
+};
 
-//! One of a pair of 16-bit samples, plus 2^23 + 2^15: placing its bits is quicker than
-//! converting.
-__device__ float biased(uint32_t pair, int which)
+__device__ void
+find_start(const render_job& job, const channel& channel, uint32_t run, run_start& start)
 {
-    return __uint_as_float(
-        __byte_perm(pair ^ 0x80008000, 0x4b000000, which == 0 ? 0x7610 : 0x7632));
-}
-
-__device__ void add_tracks(const render_job& job,
-                           const channel& channel,
-                           const code_phase& phase,
-                           uint32_t first,
-                           uint32_t count,
-                           float (&wave)[thread_samples])
-{
-    const float weight = float(phase.weight) * 0x1p-15F;
-    for (uint32_t t = first; t < first + count; ++t) {
-        const track track = job.tracks[t];
-        uint32_t here[thread_samples / 2] = {};
-        uint32_t next[thread_samples / 2] = {};
-        const table_row* const rows = job.rows + track.first_row + phase.cell;
-        for (uint32_t word_group = 0; word_group < channel.table.groups;
-             word_group += groups_per_word) {
-            const uint32_t chips =
-                track.chips(job.codes, phase.chip + word_group * group_chips);
-#pragma unroll
-            for (uint32_t group = word_group; group < word_group + groups_per_word; ++group) {
-                if (group < channel.table.groups) {
-                    add_row(rows + channel.table.row_of(group, chips), here);
-                    add_row(rows + channel.table.row_of(group, chips) + 1, next);
-                }
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < thread_samples; ++i) {
-            const float low = biased(here[i / 2], i % 2);
-            wave[i] += track.scale * ((low - (0x1p23F + 0x1p15F)) +
-                                      weight * (biased(next[i / 2], i % 2) - low));
+    const code_phase phase = channel.code_at(run);
+    const table_shape table = channel.table;
+    start.cell = phase.cell;
+    start.carrier = channel.carrier_at(run);
+    uint32_t* next = start.words;
+    for (uint32_t i = 0; i < channel.tracks; ++i) {
+        const track own = job.tracks[channel.first_track + i];
+        for (uint32_t word = 0; word * table.word_groups < table.groups; ++word) {
+            *next++ = own.bits(job.codes, table, phase.chip, word);
         }
     }
 }
 
-__device__ float2 phasor(float radians)
+/*!
+ * The sum of table rows at two neighbouring cells. A word holds two samples as low + 65536
+ * high, so that plain additions serve both, and starts with the bias that keeps both above 0.
+ */
+class row_sum
 {
-    float2 result;
-    __sincosf(radians, &result.y, &result.x);
-    return result;
+public:
+    __device__ void add(const uint4* row)
+    {
+        const auto add_to = [](uint4& sum, const uint4& more) {
+            sum = {sum.x + more.x, sum.y + more.y, sum.z + more.z, sum.w + more.w};
+        };
+        add_to(d_here, __ldg(row));
+        add_to(d_next, __ldg(row + run_threads));
+    }
+
+    __device__ float sample(int index, float weight) const
+    {
+        return weight * biased(d_next, index) +
+               ((1 - weight) * biased(d_here, index) - (0x1p23F + 0x1p15F));
+    }
+
+private:
+    //! Plus 2^23: placing its bits is quicker than converting.
+    __device__ static float biased(const uint4& sum, int index)
+    {
+        const uint32_t pair = index < 2 ? sum.x : index < 4 ? sum.y : index < 6 ? sum.z : sum.w;
+        return __uint_as_float(__byte_perm(pair, 0x4b000000, index % 2 == 0 ? 0x7610 : 0x7632));
+    }
+
+    static constexpr uint32_t bias = 0x80008000;
+    uint4 d_here{bias, bias, bias, bias};
+    uint4 d_next{bias, bias, bias, bias};
+};
+
+template <bool Real, bool Imaginary>
+__device__ void add_track(const uint4* real_rows,
+                          const uint4* imaginary_rows,
+                          const table_shape& table,
+                          const uint32_t*& words,
+                          row_sum& real,
+                          row_sum& imaginary)
+{
+    for (uint32_t first = 0; first < table.groups; first += table.word_groups) {
+        uint32_t bits = *words++;
+        const uint32_t end = min(first + table.word_groups, uint32_t{table.groups});
+#pragma unroll(Real&& Imaginary ? 2 : 3)
+        for (uint32_t group = first; group < end; ++group, bits >>= table.group_bits) {
+            const uint32_t row = table.row_of(group, bits) * run_threads;
+            if constexpr (Real) {
+                real.add(real_rows + row);
+            }
+            if constexpr (Imaginary) {
+                imaginary.add(imaginary_rows + row);
+            }
+        }
+    }
 }
 
 template <bool IsComplex>
 __device__ void add_channel(const render_job& job,
                             const channel& channel,
-                            uint32_t run,
+                            const run_start& start,
                             float2 (&sum)[thread_samples])
 {
-    const code_phase phase = channel.code_at(run);
-    float real[thread_samples] = {};
-    float imaginary[thread_samples] = {};
-    add_tracks(job, channel, phase, channel.first_track, channel.real_tracks, real);
-    if constexpr (IsComplex) {
-        add_tracks(job, channel, phase, channel.first_track + channel.real_tracks,
-                   channel.imaginary_tracks, imaginary);
-    }
-    const float2 step = phasor(radians_of(channel.carrier_step));
-    float2 carrier =
-        phasor(radians_of(channel.carrier_at(run) +
-                          threadIdx.x % run_threads * thread_samples * channel.carrier_step));
-#pragma unroll
-    for (int i = 0; i < thread_samples; ++i) {
-        sum[i].x += real[i] * carrier.x;
-        sum[i].y += real[i] * carrier.y;
-        if constexpr (IsComplex) {
-            sum[i].x -= imaginary[i] * carrier.y;
-            sum[i].y += imaginary[i] * carrier.x;
+    const table_shape table = channel.table;
+    const uint32_t quarter = threadIdx.x % run_threads;
+    const uint4* const rows = job.rows + (start.cell >> weight_bits) * run_threads + quarter;
+    const uint32_t* words = start.words;
+    row_sum real;
+    row_sum imaginary;
+    for (uint32_t i = 0; i < channel.tracks; ++i) {
+        const track& own = job.tracks[channel.first_track + i];
+        const uint4* const real_rows = rows + size_t{own.real_rows} * run_threads;
+        const uint4* const imaginary_rows = rows + size_t{own.imaginary_rows} * run_threads;
+        if (!IsComplex || own.imaginary_rows == no_table) {
+            add_track<true, false>(real_rows, imaginary_rows, table, words, real, imaginary);
+        } else if (own.real_rows == no_table) {
+            add_track<false, true>(real_rows, imaginary_rows, table, words, real, imaginary);
+        } else {
+            add_track<true, true>(real_rows, imaginary_rows, table, words, real, imaginary);
         }
-        carrier = {carrier.x * step.x - carrier.y * step.y,
-                   carrier.x * step.y + carrier.y * step.x};
     }
-}
 
-__device__ void
-draw_noise(const render_job& job, uint64_t first_sample, float2 (&sum)[thread_samples])
-{
+    const float weight = float(start.cell % (1 << weight_bits)) * (1.0F / (1 << weight_bits));
+    const float ratio = IsComplex ? __fdividef(channel.imaginary_scale, channel.real_scale) : 0;
+    oscillator carrier(start.carrier + quarter * thread_samples * channel.carrier_step,
+                       channel.carrier_step, channel.real_scale);
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
-        const noise_draw draw(job.seed, first_sample + i);
-        const float radius = job.noise_rms * __fsqrt_rn(fabsf(2 * __logf(draw.uniform)));
-        const float2 turn = phasor(draw.angle);
-        sum[i] = {radius * turn.x, radius * turn.y};
+        const float2 turn = carrier.take();
+        const float in_phase = real.sample(i, weight);
+        sum[i] = {sum[i].x + in_phase * turn.x, sum[i].y + in_phase * turn.y};
+        if constexpr (IsComplex) {
+            const float quadrature = ratio * imaginary.sample(i, weight);
+            sum[i] = {sum[i].x - quadrature * turn.y, sum[i].y + quadrature * turn.x};
+        }
     }
 }
 
-__global__ void __launch_bounds__(block_threads) render_tiles(const render_job job)
+__global__ void __launch_bounds__(block_threads, 4) render_tiles(const render_job job)
 {
-    const uint64_t tile = (job.first_sample / tile_samples + blockIdx.x) * tile_samples;
-    const uint64_t own_first = tile + threadIdx.x * thread_samples;
-    const uint64_t segment = tile >> job.segment_log2;
-    const auto run = uint32_t(own_first - (segment << job.segment_log2)) / run_samples;
+    uint32_t index = 0;
+    while (index + 1 < job.stretch_count &&
+           job.stretches[index + 1].tiles_before <= blockIdx.x) {
+        ++index;
+    }
+    const stretch own = job.stretches[index];
+    const int64_t tile = own.tile_at(blockIdx.x - own.tiles_before);
+    const int64_t first = tile + threadIdx.x * thread_samples;
+    const uint32_t run = own.run_of(first);
 
     float2 sum[thread_samples] = {};
-    if (job.noise_rms > 0) {
-        draw_noise(job, own_first, sum);
-    }
-    const uint32_t* const bounds = job.first_channels + (segment - job.first_segment);
-    for (uint32_t c = bounds[0]; c < bounds[1]; ++c) {
-        const channel channel = job.channels[c];
-        if (channel.imaginary_tracks > 0) {
-            add_channel<true>(job, channel, run, sum);
+    draw_noise(job.noise, first, sum);
+    const unsigned lane = threadIdx.x % device::warp_lanes;
+    const auto start_of = [&](unsigned quarter) -> run_start& {
+        return *reinterpret_cast<run_start*>(
+            own_warp_memory()[lane - lane % run_threads + quarter]);
+    };
+    const uint32_t end = job.bounds[own.bound_of(tile) + 1];
+    for (uint32_t c = job.bounds[own.bound_of(tile)], quarter = 0; c < end;
+         ++c, quarter = (quarter + 1) % run_threads) {
+        if (quarter == 0) {
+            __syncwarp();
+            find_start(job, job.channels[min(c + lane % run_threads, end - 1)], run,
+                       start_of(lane % run_threads));
+            __syncwarp();
+        }
+        const channel& channel = job.channels[c];
+        if (channel.imaginary_scale != 0) {
+            add_channel<true>(job, channel, start_of(quarter), sum);
         } else {
-            add_channel<false>(job, channel, run, sum);
+            add_channel<false>(job, channel, start_of(quarter), sum);
         }
     }
+    store_samples(sum, uint32_t(first - own.first_sample), own.samples,
+                  [&](uint32_t at, float2 value) { job.out[own.out_offset + at] = value; });
+}
 
-    // Turned in shared memory, so that a warp's stores are contiguous. The padding spreads the
-    // banks.
-    __shared__ float2 turned[block_threads][thread_samples + 1];
-#pragma unroll
-    for (int i = 0; i < thread_samples; ++i) {
-        turned[threadIdx.x][i] = sum[i];
-    }
-    __syncthreads();
-    for (unsigned i = threadIdx.x; i < tile_samples; i += block_threads) {
-        const uint64_t index = tile + i - job.first_sample; // Wraps before the first sample.
-        if (index < job.samples) {
-            job.out[index] = turned[i / thread_samples][i % thread_samples];
+std::vector<uint32_t> paired(const std::vector<table_row>& rows)
+{
+    std::vector<uint32_t> words;
+    words.reserve(rows.size() * run_samples / 2);
+    for (const table_row& row : rows) {
+        for (int i = 0; i < run_samples; i += 2) {
+            words.push_back(uint32_t(row.samples[i] + 65536 * row.samples[i + 1]));
         }
     }
+    return words;
 }
 
 class cuda_synthesiser : public synthesiser
 {
 public:
-    cuda_synthesiser(const synthesis_tables& tables, const std::shared_ptr<device::gpu>& gpu)
-        : d_tables(tables), d_gpu(device::as_cuda(gpu)), d_rows(d_gpu->copy_of(tables.rows)),
-          d_codes(d_gpu->copy_of(tables.codes))
+    cuda_synthesiser(const synthesis_tables& tables,
+                     const std::vector<float>& taps,
+                     const std::shared_ptr<device::gpu>& gpu)
+        : d_gpu(device::as_cuda(gpu)), d_rows(d_gpu->copy_of(paired(tables.rows))),
+          d_codes(d_gpu->copy_of(tables.codes)), d_taps(d_gpu->copy_of(taps))
     {}
 
-    void render(const plan& plan, uint64_t first_sample, size_t samples, float* out) override
+    void render(const plan& plan, float* out) override
     {
         // One copy for the whole plan, since each costs microseconds.
         d_packed.clear();
-        const size_t first_channels = pack(plan.first_channels);
-        const size_t channels = pack(plan.channels);
-        const size_t tracks = pack(plan.tracks);
-        d_gpu->reserve(d_plan, d_packed.size());
-        d_gpu->write(d_plan.data(), d_packed.data(), d_packed.size());
-
-        const render_job job{d_rows.data<table_row>(),
+        const std::array offsets{pack(plan.stretches), pack(plan.bounds), pack(plan.channels),
+                                 pack(plan.tracks)};
+        d_gpu->assign(d_plan, d_packed);
+        const uint8_t* const base = d_plan.data();
+        const render_job job{d_rows.data<uint4>(),
                              d_codes.data<uint32_t>(),
-                             reinterpret_cast<const uint32_t*>(d_plan.data() + first_channels),
-                             reinterpret_cast<const channel*>(d_plan.data() + channels),
-                             reinterpret_cast<const track*>(d_plan.data() + tracks),
-                             plan.first_segment,
-                             unsigned(std::ilogb(double(d_tables.segment_samples))),
-                             first_sample,
-                             samples,
-                             d_tables.noise_rms,
-                             d_tables.seed,
+                             reinterpret_cast<const stretch*>(base + offsets[0]),
+                             uint32_t(plan.stretches.size()),
+                             reinterpret_cast<const uint32_t*>(base + offsets[1]),
+                             reinterpret_cast<const channel*>(base + offsets[2]),
+                             reinterpret_cast<const track*>(base + offsets[3]),
+                             plan.noise,
                              reinterpret_cast<float2*>(out)};
         device::launch(*d_gpu, render_tiles,
-                       divide_up(first_sample % tile_samples + samples, tile_samples),
+                       plan.stretches.back().tiles_before + plan.stretches.back().tiles(),
                        block_threads, 0, job);
+    }
+
+    void mix(const mixing& job, float* scratch, float* out) override
+    {
+        launch_mixing(*d_gpu, job, d_taps.data<float>(), reinterpret_cast<float2*>(scratch),
+                      out);
     }
 
     size_t part_samples() const override { return size_t{1} << 22; }
 
-    float* scratch() override
+    float* scratch(size_t floats) override
     {
-        d_gpu->reserve(d_scratch, part_samples() * sizeof(float2));
+        d_gpu->reserve(d_scratch, floats * sizeof(float));
         return d_scratch.data<float>();
     }
 
@@ -219,10 +253,10 @@ private:
         return offset;
     }
 
-    const synthesis_tables& d_tables;
     std::shared_ptr<device::cuda_context> d_gpu;
     device::memory d_rows;
     device::memory d_codes;
+    device::memory d_taps;
     device::memory d_plan;
     device::memory d_scratch;
     std::vector<uint8_t> d_packed;
@@ -231,9 +265,10 @@ private:
 } // namespace
 
 std::unique_ptr<synthesiser> make_cuda_synthesiser(const synthesis_tables& tables,
+                                                   const std::vector<float>& taps,
                                                    const std::shared_ptr<device::gpu>& gpu)
 {
-    return std::make_unique<cuda_synthesiser>(tables, gpu);
+    return std::make_unique<cuda_synthesiser>(tables, taps, gpu);
 }
 
 } // namespace gr::gpuwave::gnss

@@ -3,6 +3,7 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
@@ -39,28 +40,6 @@ constexpr std::array<std::array<int, 2>, 18> leap_months{{
     {2017, 1},
 }};
 
-//! `is_past` sees each leap second in turn, from the latest back.
-template <typename IsPast>
-leap_second latest_leap(const IsPast& is_past)
-{
-    for (int count = leap_months.size(); count > 0; --count) {
-        const auto [year, month] = leap_months.at(count - 1);
-        const leap_second leap{from_gps_calendar({year, month, 1}).value() + count, count};
-        if (is_past(leap)) {
-            return leap;
-        }
-    }
-    return {{}, 0};
-}
-
-//! `reading` is what a UTC clock shows, taken as if it were GPS time.
-gps_time from_utc_reading(const gps_time& reading)
-{
-    return reading + latest_leap([&](const leap_second& leap) {
-                         return !(reading + leap.gps_minus_utc_s < leap.from);
-                     }).gps_minus_utc_s;
-}
-
 } // namespace
 
 gps_time gps_time::operator+(long double offset_s) const
@@ -92,15 +71,52 @@ std::optional<gps_time> from_gps_calendar(const calendar_time& time)
                   : std::nullopt;
 }
 
-leap_second last_leap_second(const gps_time& time)
+calendar_time gps_calendar(const gps_time& time, int decimals)
 {
-    return latest_leap([&](const leap_second& leap) { return !(time < leap.from); });
+    const double steps = std::pow(10, decimals);
+    const gps_time rounded = time + 0.5L / steps;
+    const std::tm parts = fmt::gmtime(std::time_t(rounded.seconds + unix_time_of_gps_epoch));
+    return {parts.tm_year + 1900, parts.tm_mon + 1,
+            parts.tm_mday,        parts.tm_hour,
+            parts.tm_min,         parts.tm_sec + std::floor(rounded.fraction * steps) / steps};
 }
 
-gps_time parse_time(const std::string& text)
+utc_scale::utc_scale() : d_leaps{{{}, 0}}
+{
+    for (const auto& [year, month] : leap_months) {
+        const int count = int(d_leaps.size());
+        d_leaps.push_back({from_gps_calendar({year, month, 1}).value() + count, count});
+    }
+}
+
+void utc_scale::schedule(const gps_time& reading, std::optional<int> gps_minus_utc_s)
+{
+    const gps_time midnight{floor_to(reading.seconds, seconds_per_day) + seconds_per_day};
+    while (d_leaps.size() > 1 && !(d_leaps.back().from < midnight)) {
+        d_leaps.pop_back();
+    }
+    const int count = gps_minus_utc_s.value_or(d_leaps.back().gps_minus_utc_s + 1);
+    d_leaps.push_back({midnight + count, count});
+}
+
+leap_second utc_scale::last_leap(const gps_time& time) const
+{
+    return *std::find_if(d_leaps.rbegin(), d_leaps.rend() - 1,
+                         [&](const leap_second& leap) { return !(time < leap.from); });
+}
+
+gps_time utc_scale::from_reading(const gps_time& reading) const
+{
+    return reading +
+           std::find_if(d_leaps.rbegin(), d_leaps.rend() - 1, [&](const leap_second& leap) {
+               return !(reading + leap.gps_minus_utc_s < leap.from);
+           })->gps_minus_utc_s;
+}
+
+gps_time utc_scale::parse(const std::string& text, bool assumes_utc) const
 {
     if (text == "now") {
-        return from_utc_reading({std::time(nullptr) - unix_time_of_gps_epoch});
+        return from_reading({std::time(nullptr) - unix_time_of_gps_epoch});
     }
     static const std::regex form(
         R"(\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ,](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,15}))?)?)?)"
@@ -112,7 +128,7 @@ gps_time parse_time(const std::string& text)
             "'{}' is not a time: write 2023-01-01T12:00:00Z, '2023-01-01T12:00:00 GPST' or now",
             text));
     }
-    if (!part[8].matched) {
+    if (!part[8].matched && !assumes_utc) {
         throw std::invalid_argument(
             fmt::format("'{}' names no time scale: end it with Z for UTC, or with GPST", text));
     }
@@ -123,11 +139,11 @@ gps_time parse_time(const std::string& text)
         {int(number(1)), int(number(2)), int(number(3)), int(number(4)), int(number(5))});
     const long double second = number(6) + number(7) / std::pow(10.0L, part[7].length());
     if (minute && minute->seconds >= 0 && number(1) <= last_year) {
-        const bool is_gps = std::toupper(*part[8].first) == 'G';
+        const bool is_gps = part[8].matched && std::toupper(*part[8].first) == 'G';
         const int64_t ahead_s = (part[9] == "-" ? -60 : 60) * (60 * number(10) + number(11));
         // By whole minutes, since one that holds a leap second is 61 s long.
         const auto on_scale = [&](const gps_time& reading) {
-            return is_gps ? reading : from_utc_reading(reading + -ahead_s);
+            return is_gps ? reading : from_reading(reading + -ahead_s);
         };
         if (second < on_scale(*minute + 60) - on_scale(*minute)) {
             return on_scale(*minute) + second;
@@ -137,15 +153,24 @@ gps_time parse_time(const std::string& text)
         fmt::format("'{}' is not a time from 1980-01-06 to the end of {}", text, last_year));
 }
 
-std::string utc_text(const gps_time& time)
+calendar_time utc_scale::calendar(const gps_time& time, int decimals) const
 {
-    const gps_time rounded = time + 0.5e-9L;
-    const int leaps = last_leap_second(rounded + 1).gps_minus_utc_s;
-    std::tm parts = fmt::gmtime(std::time_t(rounded.seconds - leaps + unix_time_of_gps_epoch));
-    parts.tm_sec += leaps - last_leap_second(rounded).gps_minus_utc_s;
-    std::string decimals = fmt::format(".{:09}", int64_t(rounded.fraction * 1e9));
-    decimals.erase(decimals.find_last_not_of(".0") + 1);
-    return fmt::format("{:%Y-%m-%dT%H:%M}:{:02}{}Z", parts, parts.tm_sec, decimals);
+    const gps_time rounded = time + 0.5L / std::pow(10, decimals);
+    const int leaps = last_leap(rounded).gps_minus_utc_s;
+    const int inserted = last_leap(rounded + 1).gps_minus_utc_s > leaps ? 1 : 0;
+    calendar_time shown = gps_calendar(time + -(leaps + inserted), decimals);
+    shown.second += inserted;
+    return shown;
+}
+
+std::string utc_scale::text(const gps_time& time) const
+{
+    const calendar_time shown = calendar(time, 9);
+    std::string second = fmt::format("{:012.9f}", shown.second);
+    second.erase(std::max<size_t>(second.find_last_not_of('0') + 1, 3));
+    second.erase(second.find_last_not_of('.') + 1);
+    return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{}Z", shown.year, shown.month, shown.day,
+                       shown.hour, shown.minute, second);
 }
 
 } // namespace gr::gpuwave::gnss

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gr::gpuwave::gnss {
 
@@ -57,13 +58,39 @@ struct leap_second {
     int gps_minus_utc_s;
 };
 
-//! The latest at or before `time`.
-leap_second last_leap_second(const gps_time& time);
+//! The inverse of from_gps_calendar(), with the second rounded to `decimals`.
+calendar_time gps_calendar(const gps_time& time, int decimals = 7);
 
-//! Reads "now", or a date and time that end in Z, UTC, an offset or GPST. Throws otherwise.
-gps_time parse_time(const std::string& text);
+//! UTC, with its leap seconds: those that have happened, and perhaps one that is scheduled.
+class utc_scale
+{
+public:
+    utc_scale();
+    //! Adds a leap to `gps_minus_utc_s` at the end of the UTC day of `reading`, in place of any
+    //! later ones.
+    void schedule(const gps_time& reading, std::optional<int> gps_minus_utc_s);
 
-//! ISO 8601, with as many decimals as it needs, up to nine.
-std::string utc_text(const gps_time& time);
+    //! The latest at or before `time`.
+    leap_second last_leap(const gps_time& time) const;
+
+    //! A reading is what a UTC clock shows, taken as if it were GPS time.
+    gps_time from_reading(const gps_time& reading) const;
+    gps_time reading_at(const gps_time& time) const
+    {
+        return time + -last_leap(time).gps_minus_utc_s;
+    }
+
+    //! Reads "now", or a date and time that end in Z, UTC, an offset or GPST. Throws otherwise.
+    gps_time parse(const std::string& text, bool assumes_utc = false) const;
+    //! A leap second is the 61st of its minute.
+    calendar_time calendar(const gps_time& time, int decimals) const;
+    //! ISO 8601, with as many decimals as it needs, up to nine.
+    std::string text(const gps_time& time) const;
+
+private:
+    std::vector<leap_second> d_leaps;
+};
+
+inline gps_time parse_time(const std::string& text) { return utc_scale().parse(text); }
 
 } // namespace gr::gpuwave::gnss

@@ -21,8 +21,8 @@ GPUWAVE_TEST(gnss, a_leap_second_is_its_own_second)
 {
     const gps_time before = parse_time("2016-12-31T23:59:59.5Z");
     CPPUNIT_ASSERT_EQUAL(1.0, parse_time("2016-12-31T23:59:60.5Z") - before);
-    CPPUNIT_ASSERT_EQUAL(std::string("2016-12-31T23:59:60.5Z"), utc_text(before + 1));
-    CPPUNIT_ASSERT_EQUAL(std::string("2017-01-01T00:00:00.5Z"), utc_text(before + 2));
+    CPPUNIT_ASSERT_EQUAL(std::string("2016-12-31T23:59:60.5Z"), utc_scale().text(before + 1));
+    CPPUNIT_ASSERT_EQUAL(std::string("2017-01-01T00:00:00.5Z"), utc_scale().text(before + 2));
 }
 
 GPUWAVE_TEST(gnss, times_survive_being_written_and_read)
@@ -30,7 +30,7 @@ GPUWAVE_TEST(gnss, times_survive_being_written_and_read)
     std::mt19937 random(1);
     for (int i = 0; i < 500; ++i) {
         const gps_time time{int64_t(random()), double(random() % 1000) / 1000};
-        CPPUNIT_ASSERT_DOUBLES_EQUAL(0, parse_time(utc_text(time)) - time, 1e-12);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(0, parse_time(utc_scale().text(time)) - time, 1e-12);
     }
 }
 
@@ -42,4 +42,14 @@ GPUWAVE_TEST(gnss, bad_times_are_refused)
                              "2023-01-01T00:00:60Z", "1979-01-01Z"}) {
         assert_contains(error_of([&] { parse_time(text); }), "from 1980-01-06");
     }
+}
+
+GPUWAVE_TEST(gnss, a_scheduled_leap_second_counts_from_its_midnight)
+{
+    utc_scale utc;
+    utc.schedule(parse_time("2030-06-30 GPST"), std::nullopt);
+    const gps_time before = utc.parse("2030-06-30T23:59:59Z");
+    CPPUNIT_ASSERT_EQUAL(0.0, before - parse_time("2030-06-30T23:59:59Z"));
+    CPPUNIT_ASSERT_EQUAL(2.0, utc.parse("2030-07-01Z") - before);
+    CPPUNIT_ASSERT_EQUAL(std::string("2030-06-30T23:59:60Z"), utc.text(before + 1));
 }

@@ -16,7 +16,7 @@ template <typename Block, typename Base = block>
 using block_class = py::class_<Block, Base, gr::block, gr::basic_block, std::shared_ptr<Block>>;
 
 void bind_coders(py::module_& module);
-void bind_scenario(py::module_& module);
+void bind_gnss(py::module_& module);
 void bind_blocks(py::module_& module);
 
 //! From a str or an os.PathLike.

@@ -2,7 +2,6 @@
 #include "bindings.h"
 
 #include <gnuradio/gpuwave/dequantizer.h>
-#include <gnuradio/gpuwave/gnss_source.h>
 
 #include <gnuradio/gpuwave/quantizer.h>
 
@@ -45,33 +44,6 @@ device: "auto", "cpu", "cuda" or "cuda:N".)")
         .def("set_gain", &dequantizer::set_gain, "gain"_a,
              "Applies from the block's next call.")
         .def("gain", &dequantizer::gain, "The gain as set.");
-}
-
-void bind_gnss(py::module_& module)
-{
-    block_class<gnss_source>(module, "gnss_source",
-                             R"(GNSS signals, for a receiver on a cable or in a shielded box.
-
-scenario: a gpuwave.scenario. Its format sets the output: complex for "fc32", else as from a
-    quantizer.
-device: "auto", "cpu", "cuda" or "cuda:N".)")
-        .def(py::init(&gnss_source::make), "scenario"_a = scenario(), "device"_a = "auto")
-        .def("sample_rate", &gnss_source::sample_rate, "Samples a second.")
-        .def("center_freq", &gnss_source::center_freq,
-             "The frequency in Hz to tune a radio to.")
-        .def("start_time", &gnss_source::start_time,
-             "Of the first sample, in UTC, as ISO 8601.")
-        .def("satellites", &gnss_source::satellites,
-             "The satellites in the first sample, such as 'G05'.")
-        .def("clipped", &gnss_source::clipped, "The samples of this run that were saturated.")
-        .def(
-            "write_metadata",
-            [](const gnss_source& self, const py::object& recording) {
-                return self.write_metadata(path_of(recording));
-            },
-            "recording"_a,
-            "Writes SigMF metadata beside a file that holds this stream, and returns its "
-            "path.");
 }
 
 } // namespace

@@ -19,6 +19,6 @@ PYBIND11_MODULE(gpuwave_python, module)
         },
         "The CPU and every usable GPU: a description for each value of `device`.");
     module.def("why_no_gpu", &why_no_gpu, "Why no GPU can be used, or '' if one can.");
-    python::bind_scenario(module);
+
     python::bind_blocks(module);
 }

@@ -124,7 +124,7 @@ class Gnss(support.Case):
     def test_bad_scenarios_name_the_key(self):
         with self.assertRaisesRegex(ValueError, "nearest is 'sample_rate'"):
             gpuwave.scenario(samplerate=1)
-        with self.assertRaisesRegex(TypeError, "cn0 is 'high'"):
+        with self.assertRaisesRegex(TypeError, "cn0 must be a number, not .high"):
             gpuwave.scenario(cn0="high")
         for text, message in [
             ("\ndurration = 3", "s.toml:2: .* 'duration'"),

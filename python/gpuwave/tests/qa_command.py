@@ -4,6 +4,9 @@
 import json
 import os
 import pathlib
+import resource
+import shlex
+import shutil
 import signal
 import subprocess
 
@@ -77,6 +80,81 @@ class Gnss(support.Case):
             return self.gpuwave("gnss", "--skip", skip, "--duration", duration, "-o", "-").stdout
 
         self.assertTrue(piece(0, 0.123) + piece(0.123, 0.877) == piece(0, 1))
+
+    def test_shards_join_to_the_bytes_and_truth_of_one_run(self):
+        flags = [
+            "gnss",
+            "--duration",
+            "1.0001",
+            "--skip",
+            "5",
+            "--format",
+            "sc2",
+            "--speed",
+            "30",
+            "--device",
+            DEVICE,
+        ]
+        self.gpuwave(*flags, "--truth", "whole.csv", "-o", "whole")
+        job = [COMMAND, *flags, "--shard", "{}/7", "--truth", "{}.csv", "-o", "{}.part"]
+        if shutil.which("parallel"):
+            subprocess.run(
+                ["parallel", "--will-cite", *job, ":::", *"1234567"],
+                check=True,
+                capture_output=True,
+                env=os.environ | {"HOME": os.getcwd()},
+            )
+        else:
+            for piece in "1234567":
+                self.gpuwave(*(word.format(piece) for word in job[1:]))
+        self.assertTrue(
+            b"".join(pathlib.Path(f"{i}.part").read_bytes() for i in "1234567")
+            == pathlib.Path("whole").read_bytes()
+        )
+        self.assertEqual(
+            sum((support.read_truth(f"{i}.csv") for i in "1234567"), []),
+            support.read_truth("whole.csv"),
+        )
+
+    def test_a_radio_sets_the_format_and_rate_and_gets_its_command(self):
+        for radio, datatype, bits, rate, program in [
+            ("hackrf", "ci8", 8, 2.6e6, "hackrf_transfer"),
+            ("bladerf", "ci16_le", 12, 2.6e6, "bladeRF-cli"),
+            ("pluto", "ci16_le", 16, 2.6e6, "iio_attr"),
+            ("usrp", "ci16_le", 16, 2.5e6, "tx_samples_from_file"),
+        ]:
+            log = self.gpuwave("gnss", "--radio", radio, "--duration", 0.01, "-o", "it's $x").stderr
+            described = metadata("it's $x.sigmf-meta")["global"]
+            self.assertEqual(
+                [described[key] for key in ("core:datatype", "gpuwave:bits", "core:sample_rate")],
+                [datatype, bits, rate],
+            )
+            words = shlex.split(log.splitlines()[-1])
+            self.assertEqual(words[0], program)
+            self.assertIn("it's $x", words)
+            self.assertIn(f"{rate:.0f}", " ".join(words))
+
+    def test_a_disk_that_fills_keeps_whole_samples(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50_000_003, 50_000_003))
+
+        done = subprocess.run(
+            [COMMAND, "gnss", "--device", DEVICE, "-o", "a"],
+            preexec_fn=limit,
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual((done.returncode, os.path.getsize("a")), (1, 50_000_000), done.stderr)
+        self.assertNotIn("duration", metadata("a.sigmf-meta")["global"]["gpuwave:scenario"])
+
+    def test_a_terminal_shows_the_progress(self):
+        screen, terminal = os.openpty()
+        subprocess.run(
+            [COMMAND, "gnss", "--device", DEVICE, "--live", "--duration=1.5", "-o", "a"],
+            stderr=terminal,
+            check=True,
+        )
+        self.assertRegex(os.read(screen, 10000).decode(), r"\r.*\d+% of 0.02 GB, 0:00:0\d left")
 
     def test_flags_override_the_scenario_file(self):
         pathlib.Path("s.toml").write_text("duration = 0.01\nseed = 1\nnoise = false\ncn0 = 50\n")
@@ -157,6 +235,9 @@ class Errors(support.Case):
             ("gnss absent.toml", 2, "absent.toml"),
             ("gnss --truth absent/truth.csv", 2, "absent/truth.csv"),
             ("gnss --truth out", 2, "same file"),
+            ("gnss --shard 0/4", 2, "from 1 to N"),
+            ("gnss --radio usrp --sample-rate 2.6e6", 2, "another rate"),
+            ("gnss --band gps_l1ca --band gps_l5", 2, "once for each"),
             ("gnss --device tpu", 2, "auto, cpu, cuda"),
             ("ldpc odd --lifting-size 100", 2, "96 and 104"),
             ("ldpc absent", 1, "absent: cannot be read"),

@@ -15,16 +15,27 @@ MISSING = None if shutil.which("gnss-sdr") else "gnss-sdr"
 KLOBUCHAR = (1.118e-8, -7.451e-9, -5.961e-8, 1.192e-7, 1.167e5, -2.294e5, -1.311e5, 1.049e6)
 
 
-def fix_errors(recording, satellites, position, settings=()):
-    """North, east and up errors in metres, a row for each fix."""
+def lines_of(signal):
+    return (support.PROJECT / f"examples/gnss-sdr/{signal}.conf").read_text().splitlines()
+
+
+def fixes_from(recording, satellites, settings=(), signals=("gps_l1ca",)):
+    """Rows of latitude, longitude, height and UTC second of the day."""
+    keys = {}
+    for line in [line for signal in signals for line in lines_of(signal)] + list(settings):
+        if "=" in line and not line.startswith(";"):
+            keys.update([line.split("=", 1)])
     # Channels that search for absent satellites would take most of the time.
-    lines = [f"Channels_1C.count={len(satellites)}", f"Channels.in_acquisition={len(satellites)}"]
-    lines += [f"Channel{i}.satellite={int(name[1:])}" for i, name in enumerate(satellites)]
-    lines += settings
-    replaced = tuple(line.split("=")[0] + "=" for line in lines)
-    example = (support.PROJECT / "examples/gnss-sdr.conf").read_text().splitlines()
-    kept = [line for line in example if not line.startswith(replaced)]
-    pathlib.Path("receiver.conf").write_text("\n".join(kept + lines) + "\n")
+    counts = [key for key in keys if re.fullmatch(r"Channels_..\.count", key)]
+    letters = list(dict.fromkeys(name[0] for name in satellites))
+    keys |= {
+        key: sum(name[0] == letter for name in satellites) for key, letter in zip(counts, letters)
+    }
+    keys |= {f"Channel{i}.satellite": int(name[1:]) for i, name in enumerate(satellites)}
+    keys["Channels.in_acquisition"] = len(satellites)
+    pathlib.Path("receiver.conf").write_text(
+        "[GNSS-SDR]\n" + "".join(f"{key}={value}\n" for key, value in keys.items())
+    )
     log = subprocess.run(
         [
             "gnss-sdr",
@@ -36,15 +47,33 @@ def fix_errors(recording, satellites, position, settings=()):
         capture_output=True,
         text=True,
         check=True,
-        timeout=400,
+        timeout=1500,
     ).stdout
-    fixes = re.findall(r"Lat = (\S+) \[deg\], Long = (\S+) \[deg\], Height = (\S+) \[m\]", log)
-    metres_per_degree = 111.2e3 * np.array([1, np.cos(np.radians(position[0]))])
-    return (np.array(fixes, float).reshape(-1, 3) - position) * [*metres_per_degree, 1]
+    found = re.findall(
+        r" (\d+):(\d+):(\S+) UTC .* Lat = (\S+) \[deg\], Long = (\S+) \[deg\], Height = (\S+) \[m\]",
+        log,
+    )
+    rows = np.array(found, float).reshape(-1, 6)
+    return np.column_stack([rows[:, 3:], rows[:, :3] @ [3600, 60, 1]])
+
+
+def errors_of(fixes, positions):
+    """North, east and up, in metres."""
+    return (
+        (fixes[:, :3] - positions)
+        * 111.2e3
+        * np.column_stack(
+            [np.ones(len(fixes)), np.cos(np.radians(fixes[:, 0])), np.full(len(fixes), 1 / 111.2e3)]
+        )
+    )
+
+
+def fix_errors(recording, satellites, position, settings=(), signals=("gps_l1ca",)):
+    return errors_of(fixes_from(recording, satellites, settings, signals), position)
 
 
 def assert_mean_within(case, errors, metres):
     case.assertGreater(len(errors), 50)
     mean = np.linalg.norm(errors.mean(axis=0))
-    print(f"gnss-sdr: {len(errors)} fixes, mean 3D error {mean:.2f} m")
+    print(f"gnss-sdr, {case.id().split('.')[-1]}: {len(errors)} fixes, mean 3D error {mean:.2f} m")
     case.assertLess(mean, metres)

@@ -70,6 +70,35 @@ class Case(gr_unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
+    def bands_of(self, source, dtype=np.complex64):
+        """Runs a source, or a scenario's keys, to its end."""
+        if isinstance(source, dict):
+            source = gpuwave.gnss_source(gpuwave.scenario(**{"format": "fc32"} | source), DEVICE)
+        top = gr.top_block()
+        sinks = []
+        for band in range(source.bands()):
+            sinks.append(
+                blocks.file_sink(source.output_signature().sizeof_stream_item(band), f"band{band}")
+            )
+            top.connect((source, band), sinks[-1])
+        top.run()
+        self.assertEqual(source.error(), "")
+        for sink in sinks:
+            sink.close()
+        return [np.fromfile(f"band{band}", dtype) for band in range(source.bands())]
+
+    def samples_of(self, **keys):
+        return self.bands_of(keys)[0]
+
+    def truth_of(self, **keys):
+        """Its samples are few and go nowhere."""
+        scenario = gpuwave.scenario(
+            **{"truth": "truth.csv", "noise": False, "sample_rate": 7e5} | keys
+        )
+        source = gpuwave.gnss_source(scenario, DEVICE)
+        run_flowgraph(source, blocks.null_sink(source.output_signature().sizeof_stream_item(0)))
+        return read_truth("truth.csv")
+
     def output_of(self, chain, dtype, given=None):
         """Runs blocks between two files."""
         chain = list(chain)

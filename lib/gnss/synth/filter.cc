@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gnss/synth/filter.h"
+
+#include <cmath>
+
+namespace gr::gpuwave::gnss {
+
+double low_pass::at(double t_samples) const
+{
+    const double edge = t_samples / half_span;
+    const double sinc = t_samples == 0
+                            ? 2 * cutoff
+                            : std::sin(2 * M_PI * cutoff * t_samples) / (M_PI * t_samples);
+    return std::abs(edge) >= 1
+               ? 0
+               : sinc * std::cyl_bessel_i(0, beta * std::sqrt(1 - edge * edge)) /
+                     std::cyl_bessel_i(0, beta);
+}
+
+std::vector<float> low_pass::interpolation_taps(int factor) const
+{
+    std::vector<float> taps(size_t{2} * half_span * factor);
+    for (int phase = 0; phase < factor; ++phase) {
+        const auto tap = [&](int k) {
+            return at(double(phase) / factor - (k - half_span + 1));
+        };
+        // Each phase passes 0 Hz exactly, or the carrier itself would have images.
+        double sum = 0;
+        for (int k = 0; k < 2 * half_span; ++k) {
+            sum += tap(k);
+        }
+        for (int k = 0; k < 2 * half_span; ++k) {
+            taps[size_t(k) * factor + phase] = float(tap(k) / sum);
+        }
+    }
+    return taps;
+}
+
+} // namespace gr::gpuwave::gnss
