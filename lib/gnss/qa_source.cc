@@ -33,7 +33,7 @@ std::vector<T> generate(const scenario& scenario,
 //! With streams at several rates, and a change of level.
 scenario wide_band(bool is_real = false)
 {
-    scenario scenario = floats_at(is_real ? 1e9 : 500e6);
+    scenario scenario = floats_at(is_real ? 1.1e9 : 500e6);
     scenario.signals = {"gps_l1ca", "gps_l1c", "gps_l2c", "gal_e5", "glo_l1"};
     scenario.satellites = {"G02", "G13", "E03", "R04"};
     scenario.elevation_mask = -90;

@@ -489,7 +489,9 @@ GPUWAVE_TEST(gnss_vectors, galileo_matches_frames_from_the_sky)
         },
         10, 0,
         [](const real_page& real, const bits& ours) {
-            assert_same(real, ours, 1, 6);
+            // Real satellites differ in which of the two almanac pages comes first.
+            CPPUNIT_ASSERT_EQUAL(std::min<uint64_t>(number_in(real.page, 1, 6), 5),
+                                 std::min<uint64_t>(number_in(ours, 1, 6), 5));
             if (real.row.at("type") == "4") {
                 assert_same(real, ours, 129, 147);
             }

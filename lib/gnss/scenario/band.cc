@@ -15,6 +15,8 @@ constexpr double lowest_sample_rate = 1e5;
 constexpr double highest_sample_rate = 2e9;
 //! With less, interpolation would cost as much as it saves.
 constexpr int least_decimation = 4;
+//! A mistyped centre must not pick a rate that fills the disk.
+constexpr double most_widening = 16;
 
 std::vector<const signal*> signals_of(const std::vector<std::string>& names)
 {
@@ -103,6 +105,13 @@ band_setup::band_setup(const scenario& scenario, const scenario::band& own)
         suitable_rate = given_centre
                             ? std::ceil((occupied.high_hz - *given_centre) / 0.45e6) * 1e6
                             : 2 * suitable_rate;
+    }
+    if (!given_rate &&
+        suitable_rate > most_widening * occupied.rate_around(occupied.centre_hz())) {
+        throw std::invalid_argument(fmt::format(
+            "center_freq {:.0f} is far from the signals, which lie around {:.0f} Hz: move it, "
+            "or give sample_rate (a rate of {:.0f} would hold them)",
+            given_centre.value_or(0), occupied.centre_hz(), suitable_rate));
     }
     sample_rate = checked("sample_rate", given_rate.value_or(suitable_rate),
                           lowest_sample_rate * (is_real ? 2 : 1), highest_sample_rate,

@@ -170,7 +170,8 @@ class RealFiles(support.Case):
             for bits in (1, 8, 16)
         }
         wide = np.frombuffer(made[16], np.int16)
-        self.assertLess(abs(np.frombuffer(made[8], np.int8) - wide / 16).max(), 0.54)
+        narrow = np.clip(wide / 16, -128, 127)
+        self.assertLess(abs(np.frombuffer(made[8], np.int8) - narrow).max(), 0.54)
         np.testing.assert_array_equal(
             np.unpackbits(np.frombuffer(made[1], np.uint8))[wide != 0], wide[wide != 0] > 0
         )

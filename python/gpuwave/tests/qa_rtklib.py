@@ -38,8 +38,8 @@ class Rtklib(support.Case):
         self.truth_of(
             signals=signals,
             sample_rate=None,
-            duration=0.05,
-            truth_interval=0.01,
+            duration=0.2,
+            truth_interval=0.04,  # RTKLIB merges closer epochs.
             rinex_obs="a.obs",
             rinex_nav="a.nav",
             **off | keys,
