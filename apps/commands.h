@@ -16,6 +16,7 @@ action add_gnss(CLI::App& command);
 action add_gps_sdr_sim(CLI::App& command);
 action add_ldpc(CLI::App& command);
 action add_quantize(CLI::App& command);
+action add_inspect(CLI::App& command);
 action add_bench(CLI::App& command);
 
 struct stream_options {

@@ -68,6 +68,7 @@ int run(int argc, char** argv)
         "Generate GPS L1 C/A, with that program's flags, formats and levels.");
     add("ldpc", add_ldpc, "Encode 5G NR code blocks or transport blocks (TS 38.212).");
     add("quantize", add_quantize, "Turn float32 samples into integers, or back.");
+    add("inspect", add_inspect, "Measure a recording, and find the satellites in it.");
     add("bench", add_bench, "Measure speed and accuracy against the project's targets.");
     add("devices", add_devices, "List the CPU and the usable GPUs.");
     try {

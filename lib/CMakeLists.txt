@@ -13,6 +13,10 @@ if(GPUWAVE_HAS_CUDA)
     target_link_libraries(gnuradio-gpuwave PRIVATE CUDA::cudart_static)
     target_compile_definitions(gnuradio-gpuwave PRIVATE
         GPUWAVE_OLDEST_ARCHITECTURE=${GPUWAVE_OLDEST_ARCHITECTURE})
+    # cuFFT is loaded when it is first used.
+    target_link_libraries(gnuradio-gpuwave PRIVATE ${CMAKE_DL_LIBS})
+    set_property(TARGET gnuradio-gpuwave APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+    set_property(TARGET gnuradio-gpuwave APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
     # Another module's CUDA runtime may share the process.
     target_link_options(gnuradio-gpuwave PRIVATE LINKER:--exclude-libs,ALL)
 endif()
@@ -33,7 +37,7 @@ target_include_directories(gnuradio-gpuwave PUBLIC
 target_link_libraries(gnuradio-gpuwave
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
     PRIVATE $<BUILD_INTERFACE:gpuwave-internals> LibArchive::LibArchive PkgConfig::geographiclib
-            pugixml::pugixml tomlplusplus::tomlplusplus)
+            pugixml::pugixml tomlplusplus::tomlplusplus gnuradio::gnuradio-fft)
 target_compile_features(gnuradio-gpuwave PUBLIC cxx_std_17)
 # Neither flag changes a result; without them the compiler vectorises no rounding or comparison.
 target_compile_options(gnuradio-gpuwave PRIVATE

@@ -17,8 +17,9 @@ std::vector<workload> chosen_workloads(const options& options)
 {
     const std::vector<std::string>& names = options.names;
     std::vector<workload> all;
-    for (const auto& group : {ldpc_workloads(options), transport_workloads(),
-                              gnss_workloads(options), stream_workloads()}) {
+    for (const auto& group :
+         {ldpc_workloads(options), transport_workloads(), gnss_workloads(options),
+          stream_workloads(), operation_workloads()}) {
         all.insert(all.end(), group.begin(), group.end());
     }
     all.push_back({"accuracy", measure_accuracy});

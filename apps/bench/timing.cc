@@ -27,25 +27,6 @@ namespace {
 constexpr int rounds = 7;
 constexpr size_t checked_bytes = size_t{1} << 18;
 
-void fill_random(uint8_t* to, size_t bytes, data kind)
-{
-    // A prime number of words repeats out of step with every frame and vector.
-    static std::array<std::vector<uint32_t>, 3> patterns;
-    std::vector<uint32_t>& words = patterns.at(size_t(kind));
-    std::mt19937 random(1);
-    std::normal_distribution<float> gaussian(0, 0.2F);
-    while (words.size() < 1000003) {
-        words.push_back(random() & (kind == data::bits ? 0x01010101 : ~0U));
-        if (kind == data::floats) {
-            const float value = gaussian(random);
-            std::memcpy(&words.back(), &value, sizeof value);
-        }
-    }
-    for (size_t done = 0; done < bytes; done += 4 * words.size()) {
-        std::memcpy(to + done, words.data(), std::min(bytes - done, 4 * words.size()));
-    }
-}
-
 //! Compares with the CPU back end's portable code, which shares no vector path with the rest.
 void require_correct(const engine_maker& make,
                      const uint8_t* in,
@@ -152,18 +133,45 @@ private:
     std::vector<uint8_t> d_kept;
 };
 
-double steady_rate(gr::block& sink)
+} // namespace
+
+void fill_random(uint8_t* to, size_t bytes, data kind)
 {
-    constexpr std::chrono::milliseconds window{150};
-    std::this_thread::sleep_for(window);
+    // A prime number of words repeats out of step with every frame and vector.
+    static std::array<std::vector<uint32_t>, 3> patterns;
+    std::vector<uint32_t>& words = patterns.at(size_t(kind));
+    std::mt19937 random(1);
+    std::normal_distribution<float> gaussian(0, 0.2F);
+    while (words.size() < 1000003) {
+        words.push_back(random() & (kind == data::bits ? 0x01010101 : ~0U));
+        if (kind == data::floats) {
+            const float value = gaussian(random);
+            std::memcpy(&words.back(), &value, sizeof value);
+        }
+    }
+    for (size_t done = 0; done < bytes; done += 4 * words.size()) {
+        std::memcpy(to + done, words.data(), std::min(bytes - done, 4 * words.size()));
+    }
+}
+
+double steady_rate(const std::function<uint64_t()>& count)
+{
+    constexpr std::chrono::milliseconds window{100};
+    std::this_thread::sleep_for(2 * window);
     return median_of(rounds, [&] {
-        const uint64_t before = sink.nitems_read(0);
+        const uint64_t before = count();
         const double seconds = seconds_of([&] { std::this_thread::sleep_for(window); });
-        return double(sink.nitems_read(0) - before) / seconds;
+        return double(count() - before) / seconds;
     });
 }
 
-} // namespace
+void require_no_error(const gr::block_sptr& block)
+{
+    if (const auto ours = std::dynamic_pointer_cast<gpuwave::block>(block);
+        ours && !ours->error().empty()) {
+        throw std::runtime_error(ours->error());
+    }
+}
 
 double median_of(int count, const std::function<double()>& measure)
 {
@@ -301,15 +309,10 @@ double flowgraph_rate(const std::vector<gr::block_sptr>& chain,
     }
 
     flowgraph->start();
-    const double rate = steady_rate(*sink);
+    const double rate = steady_rate([&] { return sink->nitems_read(0); });
     flowgraph->stop();
     flowgraph->wait();
-    for (const gr::block_sptr& block : chain) {
-        if (const auto ours = std::dynamic_pointer_cast<gpuwave::block>(block);
-            ours && !ours->error().empty()) {
-            throw std::runtime_error(ours->error());
-        }
-    }
+    std::for_each(chain.begin(), chain.end(), require_no_error);
     if (reference) {
         require_correct(reference, input ? input->kept() : nullptr, output->kept(), checked, 0);
     }

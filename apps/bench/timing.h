@@ -15,6 +15,11 @@ using engine_maker = std::function<std::unique_ptr<device::engine>(const gpu_poi
 //! What input an engine can take.
 enum class data { bytes, bits, floats };
 
+void fill_random(uint8_t* to, size_t bytes, data kind);
+void require_no_error(const gr::block_sptr& block);
+
+//! How fast a count rises once it has settled.
+double steady_rate(const std::function<uint64_t()>& count);
 double median_of(int count, const std::function<double()>& measure);
 double seconds_of(const std::function<void()>& work);
 

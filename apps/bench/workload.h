@@ -34,6 +34,7 @@ std::vector<workload> ldpc_workloads(const options& options);
 std::vector<workload> transport_workloads();
 std::vector<workload> gnss_workloads(const options& options);
 std::vector<workload> stream_workloads();
+std::vector<workload> operation_workloads();
 figures measure_accuracy(const gpu_pointer& gpu);
 
 inline const char* kind_of(const gpu_pointer& gpu) { return gpu ? "gpu" : "cpu"; }

@@ -129,6 +129,13 @@ public:
         for (const gnss::signal* signal : band.signals) {
             recording.details["signals"].push_back(signal->name);
         }
+        gnss::view first(d_setup);
+        for (const gnss::measurement& own : first.measurements_at(d_setup.time_of(0))) {
+            if (const gnss::signal& signal = *own.path->signal; signal.channel_step_hz != 0) {
+                recording.details["glonass_channels"][own.path->sat.name()] = std::lround(
+                    (own.path->carrier_hz - signal.carrier_hz) / signal.channel_step_hz);
+            }
+        }
         recording.write_metadata();
         return recording.metadata_path();
     }

@@ -67,10 +67,14 @@ void gpu_runner::download(uint8_t* to, const uint8_t* from, size_t bytes)
 
 void gpu_runner::download_outputs(const device::job& job, const device::job& on_gpu)
 {
+    if (d_engine.shape().compacts) {
+        d_queue->wait();
+    }
     for (size_t i = 0; i < d_outputs.size(); ++i) {
         if (d_outputs[i].needs_copy) {
             download(job.output(i), on_gpu.output(i),
-                     job.frames * d_engine.shape().output(i).bytes());
+                     d_engine.items_made(i, job.frames) *
+                         d_engine.shape().output(i).item_bytes);
         }
     }
 }
@@ -97,7 +101,7 @@ void gpu_runner::run(const device::job& job, gr::block& block)
     }
 
     const size_t piece_frames =
-        copied_per_frame == 0
+        copied_per_frame == 0 || shape.compacts
             ? job.frames
             : divide_up(d_gpu->batch_bytes * std::min<size_t>(d_engine.batch_scale(), 2) /
                             pieces_per_batch,

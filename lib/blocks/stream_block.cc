@@ -292,13 +292,15 @@ void stream_block::hand_over(device::job job)
     }
     d_next_frame += job.frames;
     const size_t consumed = job.frames * shape().in.items - job.padding_items;
-    move_tags(job, consumed);
+    if (!shape().compacts) {
+        move_tags(job, consumed);
+    }
     consume_each(int(consumed));
     for (size_t port = 0; port < shape().outputs(); ++port) {
         const size_t items = shape().output(port).items;
         produce(int(port), int(shape().trims_last_frame && job.padding_items > 0
                                    ? divide_up(consumed * items, shape().in.items)
-                                   : job.frames * items));
+                                   : d_engine->items_made(port, job.frames)));
     }
 }
 

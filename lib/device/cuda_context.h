@@ -60,12 +60,12 @@ public:
         read(&value, from, sizeof(T));
         return value;
     }
-
-private:
     void read(void* to, const void* from, size_t bytes) const;
-    //! For deleters, which cannot report errors.
+
+    //! The same wait for deleters, which cannot report errors.
     void drain() const noexcept;
 
+private:
     int d_index;
     std::shared_ptr<CUstream_st> d_stream;
 };

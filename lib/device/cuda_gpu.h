@@ -18,7 +18,7 @@ std::shared_ptr<gpu> open_cuda_gpu(int index);
 
 //! For benchmarks: the mean time on the device of `repeats` back-to-back calls of `kernels`.
 double cuda_seconds(gpu& gpu, int repeats, const std::function<void()>& kernels);
-//! For benchmarks: queues a copy within the device.
+//! Queues a copy within the device.
 void cuda_copy(gpu& gpu, void* to, const void* from, size_t bytes);
 //! For leak tests.
 size_t cuda_free_bytes(gpu& gpu);

@@ -26,6 +26,8 @@ struct frame_shape {
     bool trims_last_frame = false;
     size_t other_ins = 0; //!< Further inputs like `in`. They need frames of one item.
     std::vector<frame_side> other_outs = {};
+    //! Each output gets only engine::kept() items of a job, and no tags.
+    bool compacts = false;
 
     size_t inputs() const { return in.items > 0 ? 1 + other_ins : 0; }
     size_t outputs() const { return 1 + other_outs.size(); }
@@ -87,6 +89,13 @@ public:
     virtual void flush() {}
     //! The frames in a source's stream, if it ends.
     virtual std::optional<uint64_t> length() const { return std::nullopt; }
+
+    //! Of the latest job, if the shape compacts.
+    virtual size_t kept() const { return 0; }
+    size_t items_made(size_t port, size_t frames) const
+    {
+        return d_shape.compacts ? kept() : frames * d_shape.output(port).items;
+    }
 
     //! How many times the usual batch its calls should be.
     virtual size_t batch_scale() const { return 1; }

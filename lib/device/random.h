@@ -9,7 +9,7 @@
 namespace gr::gpuwave {
 
 //! Keeps two users of one seed independent.
-enum class random_stream : uint32_t { noise, dither };
+enum class random_stream : uint32_t { noise, dither, added_noise };
 
 /*!
  * Two words from Threefry2x32-13, the fewest rounds that pass BigCrush (Salmon et al., SC11).

@@ -32,6 +32,64 @@ std::string recording::metadata_path() const
                : path + ".sigmf-meta";
 }
 
+recording recording::described(const std::string& path)
+{
+    namespace fs = std::filesystem;
+    recording found{path, "", std::nullopt};
+    const bool names_metadata = fs::path(path).extension() == ".sigmf-meta";
+    std::error_code absent;
+    // A name that was reused for another format has both files.
+    const std::string source = names_metadata ? path
+                               : fs::last_write_time(path + ".json", absent) >
+                                       fs::last_write_time(found.metadata_path(), absent)
+                                   ? path + ".json"
+                                   : found.metadata_path();
+    std::ifstream file(source);
+    if (!file) {
+        return found;
+    }
+    try {
+        const auto metadata = nlohmann::json::parse(file);
+        const nlohmann::json& global = metadata.at("global");
+        if (names_metadata) {
+            found.path = fs::path(path).replace_filename(
+                global.value("core:dataset", fs::path(path).stem().string() + ".sigmf-data"));
+        }
+        for (const auto& entry : global.items()) {
+            if (entry.key().rfind("gpuwave:", 0) == 0) {
+                found.details[entry.key().substr(std::strlen("gpuwave:"))] = entry.value();
+            }
+        }
+        const std::map<std::string, std::string> names{
+            {"f32_le", "fc32"}, {"i16_le", "sc16"}, {"i8", "sc8"}};
+        const std::string type = global.value("core:datatype", "c");
+        const auto name = names.find(type.substr(1));
+        found.is_complex = found.details.value("complex", type[0] == 'c');
+        found.format_name =
+            found.details.value("format", name != names.end() ? name->second : type);
+        if (global.value("core:num_channels", 1) != 1) {
+            throw std::invalid_argument("it has several channels, and only one can be read");
+        }
+        if (found.format_name != "fc32") {
+            found.format.emplace(found.format_name,
+                                 found.details.contains("bits")
+                                     ? std::optional(found.details["bits"].get<int>())
+                                     : std::nullopt,
+                                 found.is_complex ? "complex" : "float");
+        }
+        if (global.contains("core:sample_rate")) {
+            found.sample_rate = global["core:sample_rate"].get<double>();
+        }
+        if (const nlohmann::json::json_pointer key("/captures/0/core:frequency");
+            metadata.contains(key)) {
+            found.center_freq = metadata[key].get<double>();
+        }
+    } catch (const std::exception& error) {
+        throw std::invalid_argument(fmt::format("{}: {}", source, error.what()));
+    }
+    return found;
+}
+
 void recording::write_metadata() const
 {
     nlohmann::json global{

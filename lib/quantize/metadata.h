@@ -23,6 +23,12 @@ struct recording {
     std::string metadata_path() const;
     //! Throws std::runtime_error.
     void write_metadata() const;
+
+    /*!
+     * What the metadata beside a recording says, ours or anyone's SigMF; `path` may also name
+     * the metadata. With none, `format_name` is empty. Throws std::invalid_argument.
+     */
+    static recording described(const std::string& path);
 };
 
 } // namespace gr::gpuwave::quantize

@@ -86,7 +86,7 @@ void add_gps_family(std::vector<signal>& all, const std::string& prefix, gnss_sy
          wide_hz,
          {{with(l1c_code, true), boc(pilot, pilot), pilot_delay, std::nullopt, l1c_overlay},
           {inverted_where(with(l1c_code, true), is_fast), boc(pilot, -pilot), pilot_delay,
-           std::nullopt, l1c_overlay},
+           std::nullopt, l1c_overlay, 25.0 / 33},
           {with(l1c_code, false), boc(j / 2.0),
            [](const delays& d) { return d.tgd - d.isc_l1cd; },
            message{1, 1800, cnav2_frame}}}});
@@ -335,6 +335,17 @@ bool signal::is_sent_by(const ephemeris& record) const
     // new signals.
     return system != gnss_system::beidou ||
            (record.sat.number >= 19 && !record.sat.is_geostationary());
+}
+
+std::complex<double> spectrum_of(const chip_shape& levels, double frequency)
+{
+    const auto parts = double(levels.size());
+    const complex half_turn = std::polar(1.0, -M_PI * frequency / parts);
+    complex sum;
+    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
+        sum = sum * half_turn * half_turn + *level;
+    }
+    return sum * half_turn * sinc(frequency / parts) / parts;
 }
 
 std::vector<waveform> waveforms_of(const signal& signal)

@@ -19,6 +19,10 @@ struct message {
 //! Equal parts of one chip. They give subcarrier, phase and relative amplitude.
 using chip_shape = std::vector<std::complex<double>>;
 
+inline double sinc(double x) { return x == 0 ? 1 : std::sin(M_PI * x) / (M_PI * x); }
+//! Of a chip that lasts from 0 to 1, at a frequency in cycles a chip.
+std::complex<double> spectrum_of(const chip_shape& levels, double frequency);
+
 //! A binary sequence times a chip waveform. Codes, pages and overlays start with the system's
 //! week.
 struct component {
@@ -27,6 +31,8 @@ struct component {
     double (*delay_s)(const group_delays&); //!< After the satellite's clock.
     std::optional<gnss::message> message = std::nullopt;
     std::function<bits(satellite)> overlay = {}; //!< One bit for each code period.
+    //! Not 0 if it only corrects some chips of the component before: their codes' correlation.
+    double likeness = 0;
 };
 
 //! Its mean power is 1.

@@ -10,8 +10,7 @@
  */
 #pragma once
 
-#include "device/portable.h"
-#include "device/random.h"
+#include "device/noise.h"
 
 #include <cmath>
 #include <cstdint>
@@ -135,30 +134,6 @@ struct alignas(16) channel {
             uint32_t((uint64_t{uint32_t(phase >> (code_fraction_bits - 32))} * table.cells) >>
                      (32 - weight_bits))};
     }
-};
-
-//! From 2^-32 cycles to radians within +-pi.
-GPUWAVE_SHARED float radians_of(uint32_t phase)
-{
-    return float(int32_t(phase)) * float(M_PI * 0x1p-31);
-}
-
-struct noise_setup {
-    float rms = 0;
-    uint64_t seed = 0;
-};
-
-//! What Box and Muller's method turns into one sample of noise.
-struct noise_draw {
-    GPUWAVE_SHARED noise_draw(uint64_t seed, uint64_t sample)
-    {
-        const auto words = random_words(seed, random_stream::noise, sample);
-        uniform = (float(int32_t(words.v[0] >> 1)) + 0.5F) * 0x1p-31F;
-        angle = radians_of(words.v[1]);
-    }
-
-    float uniform;
-    float angle;
 };
 
 //! What stays the same throughout a band's stream.

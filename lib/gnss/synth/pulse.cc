@@ -15,8 +15,6 @@ constexpr int cells_per_sample = 16;
 constexpr int most_group_bits = 5;
 constexpr int points_per_sample = 128;
 
-double sinc(double x) { return x == 0 ? 1 : std::sin(M_PI * x) / (M_PI * x); }
-
 double filter_time(size_t point)
 {
     return (double(point) + 0.5) / points_per_sample - front_end.half_span;
@@ -147,23 +145,24 @@ power_kept(const signal& signal, double sample_rate, double offset_hz, bool is_i
     const double band_chips = 2 * (front_end.cutoff - (is_interpolated ? 0.019 : 0.008)) *
                               sample_rate / double(signal.chip_rate_hz);
     const int points = 256 + int(4 * band_chips);
+    const std::vector<waveform> forms = waveforms_of(signal);
     double kept = 0;
-    for (const waveform& form : waveforms_of(signal)) {
-        for (const chip_shape& levels : form.chips) {
-            const auto parts = double(levels.size());
-            for (int i = 0; i < points; ++i) {
-                const double frequency = ((i + 0.5) / points - 0.5) * band_chips -
-                                         offset_hz / double(signal.chip_rate_hz);
-                const complex turn = std::polar(1.0, 2 * M_PI * frequency / parts);
-                const complex spectrum = std::accumulate(
-                    levels.begin(), levels.end(), complex(),
-                    [&](complex sum, complex level) { return sum * turn + level; });
-                kept += std::norm(spectrum * sinc(frequency / parts) / parts) * band_chips /
-                        points / double(form.chips.size());
+    for (int i = 0; i < points; ++i) {
+        const double frequency =
+            ((i + 0.5) / points - 0.5) * band_chips - offset_hz / double(signal.chip_rate_hz);
+        for (size_t f = 0; f < forms.size(); ++f) {
+            for (const chip_shape& levels : forms[f].chips) {
+                kept +=
+                    std::norm(spectrum_of(levels, frequency)) / double(forms[f].chips.size());
+            }
+            if (const double likeness = forms[f].components[0]->likeness; likeness != 0) {
+                kept += 2 * likeness *
+                        std::real(spectrum_of(forms[f].chips[0], frequency) *
+                                  std::conj(spectrum_of(forms[f - 1].chips[0], frequency)));
             }
         }
     }
-    return kept;
+    return kept * band_chips / points;
 }
 
 uint32_t

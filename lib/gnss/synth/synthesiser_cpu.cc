@@ -65,19 +65,9 @@ void draw_noise(const noise_setup noise,
         sum = {};
         return;
     }
-    for (size_t i = span.begin * run_samples; i < span.end * run_samples; ++i) {
-        const noise_draw draw(noise.seed, first_sample + i);
-        sum.real[i] = draw.uniform;
-        sum.imaginary[i] = draw.angle;
-    }
-    const auto spread = hn::Set(floats, -2 * noise.rms * noise.rms);
-    for (size_t i = span.begin * run_samples; i < span.end * run_samples; i += float_lanes) {
-        const auto radius =
-            hn::Sqrt(hn::Abs(hn::Mul(spread, hn::Log(floats, hn::Load(floats, &sum.real[i])))));
-        const auto angle = hn::Load(floats, &sum.imaginary[i]);
-        hn::Store(hn::Mul(radius, hn::Cos(floats, angle)), floats, &sum.real[i]);
-        hn::Store(hn::Mul(radius, hn::Sin(floats, angle)), floats, &sum.imaginary[i]);
-    }
+    const size_t begin = span.begin * run_samples;
+    draw_gaussian(noise, first_sample + begin, span.end * run_samples - begin, &sum.real[begin],
+                  &sum.imaginary[begin]);
 }
 
 //! Where each run's window begins.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/kernel_tools.cuh"
+#include "device/noise.cuh"
 #include "gnss/synth/mixing.h"
 
 namespace gr::gpuwave::gnss {
@@ -18,13 +19,6 @@ __device__ inline warp_memory& own_warp_memory()
 {
     __shared__ warp_memory all[block_threads / device::warp_lanes];
     return all[threadIdx.x / device::warp_lanes];
-}
-
-__device__ inline float2 phasor(float radians)
-{
-    float2 result;
-    __sincosf(radians, &result.y, &result.x);
-    return result;
 }
 
 //! A carrier's values at consecutive samples, by the recurrence that takes one operation for
@@ -64,11 +58,7 @@ draw_noise(const noise_setup& noise, uint64_t first_sample, float2 (&sum)[thread
     }
 #pragma unroll
     for (int i = 0; i < thread_samples; ++i) {
-        const noise_draw draw(noise.seed, first_sample + i);
-        const float square = fabsf(2 * __logf(draw.uniform)) + 1e-30F;
-        const float radius = noise.rms * square * rsqrtf(square);
-        const float2 turn = phasor(draw.angle);
-        sum[i] = {radius * turn.x, radius * turn.y};
+        sum[i] = gaussian(noise, first_sample + i);
     }
 }
 

@@ -17,6 +17,8 @@ using block_class = py::class_<Block, Base, gr::block, gr::basic_block, std::sha
 
 void bind_coders(py::module_& module);
 void bind_gnss(py::module_& module);
+void bind_stream_operations(py::module_& module);
+void bind_search(py::module_& module);
 void bind_blocks(py::module_& module);
 
 //! From a str or an os.PathLike.

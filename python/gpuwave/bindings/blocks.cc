@@ -58,6 +58,8 @@ void bind_blocks(py::module_& module)
     bind_quantizers(module);
     bind_coders(module);
     bind_gnss(module);
+    bind_search(module);
+    bind_stream_operations(module);
 }
 
 } // namespace gr::gpuwave::python
