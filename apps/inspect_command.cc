@@ -69,7 +69,7 @@ int run_inspect(inspect_options options)
     nlohmann::ordered_json report = options.asked.run(device::open(options.device));
     nlohmann::ordered_json drawn = report;
     report.erase("surface");
-    report.erase("strongest");
+
     if (options.json) {
         fmt::print("{}\n",
                    report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));

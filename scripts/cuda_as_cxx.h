@@ -3,6 +3,8 @@
 // as CUDA.
 #pragma once
 
+#include "cub_as_cxx.h"
+
 #include <cuda_runtime.h>
 #include <device_launch_parameters.h>
 
@@ -40,3 +42,5 @@ float __fsqrt_rn(float);
 float __uint_as_float(unsigned);
 void __syncthreads();
 void __syncwarp();
+float __fdividef(float, float);
+float rsqrtf(float);

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The baseline of S1: each operation as a user of the libraries would call it.
 #include "bench/direct.h"
+#include "device/algorithms.cuh"
 #include "device/cuda_context.h"
 #include "device/cuda_gpu.h"
 #include "device/noise.cuh"
 #include "stream/cuda_fft.h"
-
-#include <cub/device/device_segmented_reduce.cuh>
-#include <cub/device/device_segmented_sort.cuh>
-#include <cub/device/device_select.cuh>
-#include <thrust/binary_search.h>
-#include <thrust/execution_policy.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform.h>
 
 namespace gr::gpuwave::bench {
 
@@ -136,12 +129,6 @@ double direct_rate(const std::string& name,
     stream::cuda_fft forward(gpu, size::vlen, true);
     stream::cuda_fft inverse(gpu, size::vlen, false);
     device::memory scratch;
-    const auto cub_call = [&](const auto& call) {
-        size_t bytes = 0;
-        call(nullptr, bytes);
-        gpu->reserve(scratch, bytes + 1);
-        device::check(call(scratch.data(), bytes), "run CUB");
-    };
 
     const std::map<std::string, std::function<void()>> calls{
         {"scale", [&] { thrust::transform(on_gpu, floats, floats + count, out, twice()); }},
@@ -166,14 +153,14 @@ double direct_rate(const std::string& name,
          }},
         {"sum",
          [&] {
-             cub_call([&](void* own, size_t& bytes) {
+             device::call_cub(*gpu, scratch, [&](void* own, size_t& bytes) {
                  return cub::DeviceSegmentedReduce::Sum(own, bytes, floats, out, rows, starts,
                                                         starts + 1, gpu->stream());
              });
          }},
         {"argmax",
          [&] {
-             cub_call([&](void* own, size_t& bytes) {
+             device::call_cub(*gpu, scratch, [&](void* own, size_t& bytes) {
                  return cub::DeviceSegmentedReduce::ArgMax(
                      own, bytes, floats, room.data<cub::KeyValuePair<int, float>>(), rows,
                      starts, starts + 1, gpu->stream());
@@ -191,14 +178,14 @@ double direct_rate(const std::string& name,
          }},
         {"select",
          [&] {
-             cub_call([&](void* own, size_t& bytes) {
+             device::call_cub(*gpu, scratch, [&](void* own, size_t& bytes) {
                  return cub::DeviceSelect::If(own, bytes, floats, out, indices, count,
                                               is_high(), gpu->stream());
              });
          }},
         {"sort",
          [&] {
-             cub_call([&](void* own, size_t& bytes) {
+             device::call_cub(*gpu, scratch, [&](void* own, size_t& bytes) {
                  return cub::DeviceSegmentedSort::StableSortPairs(
                      own, bytes, in.data<const uint32_t>(), room.data<uint32_t>(),
                      in.data<const int>() + count, indices, count, rows, starts, starts + 1,

@@ -10,6 +10,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 
 namespace gr::gpuwave::command {
 
@@ -234,55 +235,69 @@ json thinned(const gnss::acquisition::surface& surface)
     return made;
 }
 
-void add_satellites(const inspection& asked,
-                    sample_file& file,
-                    const gpu_pointer& gpu,
-                    json& report)
+//! What one signal adds to the report.
+json search_for(const gnss::signal& signal, const inspection& asked, const gpu_pointer& gpu)
 {
     const quantize::recording& recording = asked.recording;
+    sample_file file(recording);
     const double left_s = double(file.samples()) / *recording.sample_rate - asked.skip_s;
-    if (!(asked.skip_s >= 0 && left_s > 0)) {
-        throw std::invalid_argument(fmt::format("skip is {}, but the recording lasts {} s",
-                                                asked.skip_s, report["duration_s"].dump()));
+    const double period_s = gnss::replica::period_s(signal);
+    const double fits_s = (std::floor(left_s / period_s + 1e-6) - 1) * period_s;
+    auto searches = gnss::acquisitions_for(
+        {&signal, *recording.sample_rate, *recording.center_freq, !recording.is_complex,
+         asked.max_doppler_hz, std::min(asked.duration_s, std::max(fits_s, period_s))},
+        gpu);
+    json found = json::object();
+    if (!searches.empty()) {
+        found[fits_s > 0 ? "searched" : "too_short_for"] = {signal.name};
     }
     const auto backend = stream::make_backend(gpu);
     device::memory samples;
-    report["searched"] = report["too_short_for"] = report["acquired"] = json::array();
-    double strongest = -HUGE_VAL;
-    for (const gnss::signal* signal : signals_for(asked)) {
-        const double period_s = gnss::replica::period_s(*signal);
-        const double fits_s = (std::floor(left_s / period_s + 1e-6) - 1) * period_s;
-        auto searches = gnss::acquisitions_for(
-            {signal, *recording.sample_rate, *recording.center_freq, !recording.is_complex,
-             asked.max_doppler_hz, std::min(asked.duration_s, std::max(fits_s, period_s))},
-            gpu);
-        if (searches.empty()) {
-            continue;
-        }
-        report[fits_s > 0 ? "searched" : "too_short_for"].push_back(signal->name);
-        for (size_t i = 0; i < searches.size() && fits_s > 0; ++i) {
-            const auto results = searches[i].run(backend->assign(
-                samples, file.values(size_t(asked.skip_s * *recording.sample_rate),
-                                     searches[i].input_samples())));
-            std::optional<size_t> shown;
-            for (size_t code = 0; code < results.size(); ++code) {
-                if (const auto& own = results[code]) {
-                    report["acquired"].push_back(
-                        {{"sat", satellite_named(own->sat, recording.details)},
-                         {"signal", own->signal},
-                         {"doppler_hz", own->doppler_hz},
-                         {"code_phase_chips", own->code_phase_chips},
-                         {"cn0_dbhz", own->cn0_dbhz}});
-                    if (asked.wants_surface && own->cn0_dbhz > strongest) {
-                        strongest = own->cn0_dbhz;
-                        shown = code;
-                        report["strongest"] = report["acquired"].back();
-                    }
+    for (size_t i = 0; i < searches.size() && fits_s > 0; ++i) {
+        const auto results = searches[i].run(
+            backend->assign(samples, file.values(size_t(asked.skip_s * *recording.sample_rate),
+                                                 searches[i].input_samples())));
+        for (size_t code = 0; code < results.size(); ++code) {
+            if (const auto& own = results[code]) {
+                found["acquired"].push_back(
+                    {{"sat", satellite_named(own->sat, recording.details)},
+                     {"signal", own->signal},
+                     {"doppler_hz", own->doppler_hz},
+                     {"code_phase_chips", own->code_phase_chips},
+                     {"cn0_dbhz", own->cn0_dbhz}});
+                if (asked.wants_surface && !found.contains("surface")) {
+                    found["surface"] = thinned(searches[i].surface_of(code));
+                    found["surface"]["title"] = fmt::format("{} on {}", own->sat, own->signal);
                 }
             }
-            if (shown) {
-                report["surface"] = thinned(searches[i].surface_of(*shown));
-            }
+        }
+    }
+    return found;
+}
+
+void add_satellites(const inspection& asked, const gpu_pointer& gpu, json& report)
+{
+    if (!(asked.skip_s >= 0 && asked.skip_s < report["duration_s"])) {
+        throw std::invalid_argument(fmt::format("skip is {}, but the recording lasts {} s",
+                                                asked.skip_s, report["duration_s"].dump()));
+    }
+    // The CPU takes the signals side by side; one fills a GPU.
+    std::vector<std::future<json>> searches;
+    for (const gnss::signal* signal : signals_for(asked)) {
+        searches.push_back(std::async(gpu ? std::launch::deferred : std::launch::async,
+                                      search_for, std::cref(*signal), std::cref(asked), gpu));
+    }
+    const std::array lists{"searched", "too_short_for", "acquired"};
+    for (const char* list : lists) {
+        report[list] = json::array();
+    }
+    for (std::future<json>& search : searches) {
+        json found = search.get();
+        for (const char* list : lists) {
+            std::copy(found[list].begin(), found[list].end(), std::back_inserter(report[list]));
+        }
+        if (found.contains("surface") && !report.contains("surface")) {
+            report["surface"] = found["surface"];
         }
     }
 }
@@ -301,7 +316,7 @@ json inspection::run(const gpu_pointer& gpu) const
                 {"duration_s", double(file.samples()) / *recording.sample_rate}};
     const std::vector<float> values = file.spread_values();
     report["level"] = level_of(values, file.parts(), recording.format);
-    add_satellites(*this, file, gpu, report);
+    add_satellites(*this, gpu, report);
     report["histogram"] = histogram_of(values, report["level"]["peak"], recording.format, gpu);
     report["spectrum"] = spectrum_of(values, recording, gpu);
     return report;

@@ -49,7 +49,7 @@ def draw_surface(axes: Any, report: Report) -> None:
     )
     axes.plot_surface(chips, kilohertz, power / power.max(), rstride=1, cstride=1, cmap="viridis")
     axes.set(
-        title="Search for {sat} on {signal}".format(**report["strongest"]),
+        title=f"Search for {surface['title']}",
         xlabel="Code phase (chips)",
         ylabel="Doppler (kHz)",
     )

@@ -298,9 +298,10 @@ void stream_block::hand_over(device::job job)
     consume_each(int(consumed));
     for (size_t port = 0; port < shape().outputs(); ++port) {
         const size_t items = shape().output(port).items;
-        produce(int(port), int(shape().trims_last_frame && job.padding_items > 0
-                                   ? divide_up(consumed * items, shape().in.items)
-                                   : d_engine->items_made(port, job.frames)));
+        produce(int(port),
+                int(shape().trims_last_frame && !shape().compacts && job.padding_items > 0
+                        ? divide_up(consumed * items, shape().in.items)
+                        : d_engine->items_made(port, job.frames)));
     }
 }
 

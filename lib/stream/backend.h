@@ -22,6 +22,17 @@ struct reduction {
     int32_t* out_rows = nullptr; //!< Where each extreme was, if wanted.
 };
 
+//! Keeps the values above, or below, a threshold, and their positions.
+struct selection {
+    const float* in;
+    size_t count;
+    float threshold;
+    bool above;
+    int64_t first_position;
+    float* out;
+    int64_t* positions;
+};
+
 //! The samples of a job, after those that were kept from earlier ones. Beyond both are zeros.
 template <typename T>
 struct with_history {
@@ -84,16 +95,11 @@ public:
 
     virtual void tabulate(const formula& formula, size_t rows, size_t columns, void* out) = 0;
     virtual void reduce(const reduction& job) = 0;
-    //! Writes the positions of the values above, or below, the threshold, and counts them.
-    virtual size_t select(const float* in,
-                          size_t count,
-                          float threshold,
-                          bool above,
-                          int64_t first_position,
-                          int64_t* out) = 0;
+    //! Returns how many were kept.
+    virtual size_t select(const selection& job) = 0;
     //! Each row's columns by rising key, equal ones in order. Only the first `needed` count.
-    virtual void
-    sort(const uint32_t* keys, size_t rows, size_t columns, size_t needed, int32_t* order) = 0;
+    virtual void sort(
+        const order_keys& keys, size_t rows, size_t columns, size_t needed, int32_t* order) = 0;
     virtual void filter(const any_filtering& job) = 0;
     virtual std::unique_ptr<transform> make_transform(size_t size, bool forward) = 0;
 

@@ -50,13 +50,13 @@ void cpu_backend::copy(void* to, const void* from, size_t bytes)
 }
 
 void cpu_backend::sort(
-    const uint32_t* keys, size_t rows, size_t columns, size_t needed, int32_t* order)
+    const order_keys& keys, size_t rows, size_t columns, size_t needed, int32_t* order)
 {
     auto* const pairs = room<uint64_t>(d_scratch, columns);
     const hwy::Sorter sorter;
     for (size_t row = 0; row < rows; ++row) {
         for (size_t column = 0; column < columns; ++column) {
-            pairs[column] = uint64_t{keys[row * columns + column]} << 32 | column;
+            pairs[column] = uint64_t{keys(0, row * columns + column)} << 32 | column;
         }
         // A heap wins only when few values enter it.
         if (needed * 64 <= columns) {

@@ -22,13 +22,8 @@ public:
 
     void tabulate(const formula& formula, size_t rows, size_t columns, void* out) override;
     void reduce(const reduction& job) override;
-    size_t select(const float* in,
-                  size_t count,
-                  float threshold,
-                  bool above,
-                  int64_t first_position,
-                  int64_t* out) override;
-    void sort(const uint32_t* keys,
+    size_t select(const selection& job) override;
+    void sort(const order_keys& keys,
               size_t rows,
               size_t columns,
               size_t needed,

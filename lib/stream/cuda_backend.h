@@ -29,13 +29,8 @@ public:
 
     void tabulate(const formula& formula, size_t rows, size_t columns, void* out) override;
     void reduce(const reduction& job) override;
-    size_t select(const float* in,
-                  size_t count,
-                  float threshold,
-                  bool above,
-                  int64_t first_position,
-                  int64_t* out) override;
-    void sort(const uint32_t* keys,
+    size_t select(const selection& job) override;
+    void sort(const order_keys& keys,
               size_t rows,
               size_t columns,
               size_t needed,
@@ -46,6 +41,7 @@ public:
 private:
     std::shared_ptr<device::cuda_context> d_gpu;
     device::memory d_scratch;
+    device::memory d_keys;
     device::memory d_result;
     device::memory d_columns; //!< 0 to n - 1, for each row that is sorted.
     device::memory d_bounds;

@@ -109,17 +109,6 @@ struct routed {
     }
 };
 
-struct picked {
-    const float* in;
-    const int64_t* positions;
-    int64_t first_position;
-
-    GPUWAVE_SHARED float operator()(size_t /*row*/, size_t i) const
-    {
-        return in[positions[i] - first_position];
-    }
-};
-
 struct order_keys {
     const float* in;
     bool descending;
@@ -192,7 +181,8 @@ struct nearest_point {
     GPUWAVE_SHARED void
     consider(complex_value value, int32_t point, float& least, int32_t& best) const
     {
-        const float distance = power_of(value + points[point] * -1.0F);
+        const float distance = power_of(
+            {value.real - points[point].real, value.imaginary - points[point].imaginary});
         best = distance < least ? point : best;
         least = distance < least ? distance : least;
     }
@@ -304,7 +294,6 @@ using formula = std::variant<scaled<float>,
                              noisy<complex_value>,
                              routed<float>,
                              routed<complex_value>,
-                             picked,
                              order_keys,
                              leading_ranks,
                              ranked,

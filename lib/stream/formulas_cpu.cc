@@ -139,7 +139,12 @@ void fill_row(const nearest_point formula, size_t /*row*/, size_t columns, void*
         least.fill(HUGE_VALF);
         for (int32_t point = 0; point < formula.count; ++point) {
             for (size_t i = 0; i < count; ++i) {
-                formula.consider(formula.in[done + i], point, least[i], best[i]);
+                const complex_value& value = formula.in[done + i];
+                float own_least = least[i];
+                int32_t own_best = best[i];
+                formula.consider({value.real, value.imaginary}, point, own_least, own_best);
+                least[i] = own_least;
+                best[i] = own_best;
             }
         }
         std::copy_n(best.begin(), count, static_cast<int32_t*>(table) + done);

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Selection and sorting, by CUB.
+#include "device/algorithms.cuh"
 #include "device/kernel_tools.cuh"
 #include "stream/cuda_backend.h"
-
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_segmented_sort.cuh>
-#include <cub/device/device_select.cuh>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
 namespace gr::gpuwave::stream {
 
 namespace {
 
+constexpr unsigned block_threads = 256;
 //! A segmented sort gives each row one block, so longer rows get the whole GPU in turn.
 constexpr size_t longest_segment = size_t{1} << 18;
 
@@ -37,41 +33,73 @@ number_columns(unsigned count, unsigned columns, int32_t* numbers, int32_t* boun
     }
 }
 
-//! CUB's calls first ask how much room they need.
-template <typename Call>
-void call_cub(backend& backend, device::memory& scratch, const char* action, const Call& call)
+//! `kept` is the count, and then the indices.
+__global__ void pick(const selection job, const int* kept)
 {
-    size_t bytes = 0;
-    device::check(call(nullptr, bytes), action);
-    device::check(call(backend.room<uint8_t>(scratch, bytes + 1), bytes), action);
+    for (size_t i = device::global_thread(); i < size_t(*kept);
+         i += size_t{gridDim.x} * blockDim.x) {
+        job.out[i] = job.in[kept[1 + i]];
+        job.positions[i] = job.first_position + kept[1 + i];
+    }
+}
+
+//! A row that fits a block's registers is read and written once.
+template <int Items>
+__global__ void __launch_bounds__(block_threads)
+    sort_row(const order_keys keys, unsigned columns, int32_t* order)
+{
+    using sorter = cub::BlockRadixSort<uint32_t, block_threads, Items, uint16_t, 6>;
+    __shared__ typename sorter::TempStorage room;
+    const size_t first = size_t{blockIdx.x} * columns;
+    uint32_t own_keys[Items];
+    uint16_t own_columns[Items];
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+        own_columns[i] = uint16_t(threadIdx.x * Items + i);
+        own_keys[i] = own_columns[i] < columns ? keys(0, first + own_columns[i]) : UINT32_MAX;
+    }
+    sorter(room).SortBlockedToStriped(own_keys, own_columns);
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+        if (const unsigned rank = i * block_threads + threadIdx.x; rank < columns) {
+            order[first + rank] = own_columns[i];
+        }
+    }
 }
 
 } // namespace
 
-size_t cuda_backend::select(const float* in,
-                            size_t count,
-                            float threshold,
-                            bool above,
-                            int64_t first_position,
-                            int64_t* out)
+size_t cuda_backend::select(const selection& job)
 {
-    int* const kept = room<int>(d_result, 1);
-    call_cub(*this, d_scratch, "select", [&](void* scratch, size_t& bytes) {
+    int* const kept = room<int>(d_result, job.count + 1);
+    device::call_cub(*d_gpu, d_scratch, [&](void* scratch, size_t& bytes) {
         return cub::DeviceSelect::Flagged(
-            scratch, bytes, thrust::counting_iterator<int64_t>(first_position),
-            thrust::make_transform_iterator(in, is_past{threshold, above}), out, kept,
-            int(count), d_gpu->stream());
+            scratch, bytes, thrust::counting_iterator<int>(0),
+            thrust::make_transform_iterator(job.in, is_past{job.threshold, job.above}),
+            kept + 1, kept, int(job.count), d_gpu->stream());
     });
+    device::launch(*d_gpu, pick, std::min<size_t>(divide_up(job.count, block_threads), 1024),
+                   block_threads, 0, job, kept);
     return d_gpu->read(kept);
 }
 
 void cuda_backend::sort(
-    const uint32_t* keys, size_t rows, size_t columns, size_t /*needed*/, int32_t* order)
+    const order_keys& keys, size_t rows, size_t columns, size_t /*needed*/, int32_t* order)
 {
+    if (const size_t items = divide_up(columns, block_threads); items > 2 && items <= 16) {
+        device::launch(*d_gpu,
+                       items <= 4   ? sort_row<4>
+                       : items <= 8 ? sort_row<8>
+                                    : sort_row<16>,
+                       rows, block_threads, 0, keys, unsigned(columns), order);
+        return;
+    }
     const size_t count = rows * columns;
+    auto* const unsorted = room<uint32_t>(d_keys, count);
+    tabulate(keys, 1, count, unsorted);
     if (rows > d_sorted_shape.first || columns != d_sorted_shape.second) {
-        device::launch(*d_gpu, number_columns, count / 256 + 1, 256, 0, unsigned(count),
-                       unsigned(columns), room<int32_t>(d_columns, count + 1),
+        device::launch(*d_gpu, number_columns, count / block_threads + 1, block_threads, 0,
+                       unsigned(count), unsigned(columns), room<int32_t>(d_columns, count + 1),
                        room<int32_t>(d_bounds, rows + 1));
         d_sorted_shape = {rows, columns};
     }
@@ -79,16 +107,16 @@ void cuda_backend::sort(
     const int32_t* const bounds = d_bounds.data<int32_t>();
     auto* const sorted = room<uint32_t>(d_result, count);
     if (columns <= longest_segment) {
-        call_cub(*this, d_scratch, "sort", [&](void* scratch, size_t& bytes) {
+        device::call_cub(*d_gpu, d_scratch, [&](void* scratch, size_t& bytes) {
             return cub::DeviceSegmentedSort::StableSortPairs(
-                scratch, bytes, keys, sorted, numbers, order, int(count), int(rows), bounds,
+                scratch, bytes, unsorted, sorted, numbers, order, int(count), int(rows), bounds,
                 bounds + 1, d_gpu->stream());
         });
         return;
     }
     for (size_t first = 0; first < count; first += columns) {
-        call_cub(*this, d_scratch, "sort", [&](void* scratch, size_t& bytes) {
-            return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys + first, sorted,
+        device::call_cub(*d_gpu, d_scratch, [&](void* scratch, size_t& bytes) {
+            return cub::DeviceRadixSort::SortPairs(scratch, bytes, unsorted + first, sorted,
                                                    numbers, order + first, int(columns), 0, 32,
                                                    d_gpu->stream());
         });

@@ -112,13 +112,12 @@ void reduce_tables(const reduction& job, double* scratch)
     }
 }
 
-size_t select_positions(const float* in,
-                        size_t count,
-                        float threshold,
-                        float sign,
-                        int64_t first_position,
-                        int64_t* out)
+size_t select_values(const selection job)
 {
+    const float* const in = job.in;
+    const size_t count = job.count;
+    const float threshold = job.threshold;
+    const float sign = job.above ? 1 : -1;
     namespace hn = hwy::HWY_NAMESPACE;
     constexpr hn::ScalableTag<float> floats;
     size_t kept = 0;
@@ -130,7 +129,8 @@ size_t select_positions(const float* in,
             continue;
         }
         for (size_t i = done; i < std::min(done + hn::Lanes(floats), count); ++i) {
-            out[kept] = first_position + int64_t(i);
+            job.out[kept] = in[i];
+            job.positions[kept] = job.first_position + int64_t(i);
             kept += sign * in[i] > sign * threshold ? 1 : 0;
         }
     }
@@ -144,22 +144,16 @@ HWY_AFTER_NAMESPACE();
 namespace gr::gpuwave::stream {
 
 HWY_EXPORT(reduce_tables);
-HWY_EXPORT(select_positions);
+HWY_EXPORT(select_values);
 
 void cpu_backend::reduce(const reduction& job)
 {
     HWY_DYNAMIC_DISPATCH(reduce_tables)(job, room<double>(d_scratch, job.columns + 32));
 }
 
-size_t cpu_backend::select(const float* in,
-                           size_t count,
-                           float threshold,
-                           bool above,
-                           int64_t first_position,
-                           int64_t* out)
+size_t cpu_backend::select(const selection& job)
 {
-    return HWY_DYNAMIC_DISPATCH(select_positions)(in, count, threshold, above ? 1 : -1,
-                                                  first_position, out);
+    return HWY_DYNAMIC_DISPATCH(select_values)(job);
 }
 
 } // namespace gr::gpuwave::stream

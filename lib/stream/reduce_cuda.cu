@@ -7,7 +7,7 @@ namespace gr::gpuwave::stream {
 namespace {
 
 constexpr unsigned block_threads = 256;
-constexpr unsigned thread_rows = 32;
+constexpr unsigned thread_rows = 128;
 
 struct summing {
     using partial = float;
@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(block_threads)
         size_t{table} * own.rows * own.columns.divisor + (result - chunk * own.columns.divisor);
 
     auto folded = Fold::nothing();
-    constexpr unsigned in_flight = 8;
+    constexpr unsigned in_flight = 16;
     for (unsigned row = first + threadIdx.x % Lanes; row < end; row += in_flight * Lanes) {
         In values[in_flight];
 #pragma unroll
@@ -110,7 +110,8 @@ void fold(const device::cuda_context& gpu,
           const In* in,
           typename Fold::partial* out)
 {
-    const unsigned lanes = job.columns < 8 && rows > thread_rows ? device::warp_lanes : 1;
+    const unsigned lanes =
+        job.columns < 8 && rows > device::warp_lanes ? device::warp_lanes : 1;
     const size_t chunks = divide_up(rows, thread_rows * lanes);
     const size_t results = job.tables * chunks * job.columns;
     device::launch(

@@ -41,8 +41,8 @@ GPUWAVE_SHARED uint32_t order_key(float value, bool descending)
     uint32_t bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
     const uint32_t size = bits & 0x7fffffff;
-    const uint32_t key =
-        (bits >> 31 != 0) != descending ? 0x80000000 - size : 0x80000000 + size;
+    const uint32_t negated = 0 - ((bits >> 31) ^ uint32_t(descending));
+    const uint32_t key = 0x80000000 + ((size ^ negated) - negated);
     return size > 0x7f800000 ? UINT32_MAX : key;
 }
 

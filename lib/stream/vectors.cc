@@ -55,13 +55,11 @@ void for_sorted(operation& self,
     const size_t most = divide_up(backend.working_set(), vlen);
     for (size_t done = 0; done < job.frames; done += most) {
         const device::job some = self.slice(job, done, most);
-        auto* const keys = backend.room<uint32_t>(self.memory[0], some.frames * vlen);
+
         int32_t* const order = !some.other_outs.empty() && needed == vlen
                                    ? output<int32_t>(some, 1)
-                                   : backend.room<int32_t>(self.memory[1], some.frames * vlen);
-        backend.tabulate(order_keys{input<float>(some), descending}, 1, some.frames * vlen,
-                         keys);
-        backend.sort(keys, some.frames, vlen, needed, order);
+                                   : backend.room<int32_t>(self.memory[0], some.frames * vlen);
+        backend.sort({input<float>(some), descending}, some.frames, vlen, needed, order);
         use(some, ranked{input<float>(some), {order, vlen}});
     }
 }
@@ -148,18 +146,14 @@ tunable<float> keep(float threshold, size_t vlen, bool above, const gpu_pointer&
                                     0,
                                     {{sizeof(int64_t), vlen}},
                                     true};
-    return {
-        make_operation(shape, gpu,
-                       [=](operation& self, const device::job& job) {
-                           const auto first = int64_t(job.first_frame * vlen);
-                           auto* const positions = output<int64_t>(job, 1);
-                           self.kept_items =
-                               self.backend->select(input<float>(job), job.frames * vlen,
-                                                    *limit->latest(), above, first, positions);
-                           self.backend->tabulate(picked{input<float>(job), positions, first},
-                                                  1, self.kept_items, job.out);
-                       }),
-        limit};
+    return {make_operation(shape, gpu,
+                           [=](operation& self, const device::job& job) {
+                               self.kept_items = self.backend->select(
+                                   {input<float>(job), job.frames * vlen, *limit->latest(),
+                                    above, int64_t(job.first_frame * vlen), output<float>(job),
+                                    output<int64_t>(job, 1)});
+                           }),
+            limit};
 }
 
 engine_pointer

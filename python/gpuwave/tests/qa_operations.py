@@ -178,7 +178,7 @@ class Vectors(Case):
             (2, 77),
             (5, 1),
             (100, 33),
-            (1000, 70),
+            (100, 300),
         ]:
             frames = max(3, 100_000 // (vlen * max(across, 1)))
             shape, axis = ((frames, across, vlen), 1) if across else ((frames, vlen), 1)
@@ -254,7 +254,7 @@ class Vectors(Case):
             np.testing.assert_array_equal(values, given[expected])
 
     def test_sorting_is_stable_and_puts_nan_last(self):
-        for vlen in (1, 2, 7, 100, 1000, 5001, 300_000):
+        for vlen in (1, 2, 7, 100, 1000, 2048, 4095, 5001, 300_000):
             given = self.noise(F, max(2, 60_000 // vlen), vlen).round(1)
             self.assert_near(
                 self.outputs(gpuwave.median(vlen, DEVICE), [given], F), np.median(given, 1)
