@@ -10,10 +10,19 @@ pybind11_add_module(gpuwave_python NO_EXTRAS ${bindings})
 target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave gpuwave-internals)
 target_compile_options(gpuwave_python PRIVATE -Os)
 set_target_properties(gpuwave_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package_dir})
-configure_file(__init__.py ${package_dir}/__init__.py COPYONLY)
+foreach(file __init__.py transmit.py)
+    configure_file(${file} ${package_dir}/${file} COPYONLY)
+endforeach()
+file(TOUCH ${package_dir}/py.typed)
+configure_file(gpuwave-transmit.in gpuwave-transmit @ONLY)
+add_custom_command(TARGET gpuwave_python POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${PYTHON_EXECUTABLE} -B
+            ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package_dir}/__init__.pyi)
 
 install(TARGETS gpuwave_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
-install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
+install(FILES __init__.py transmit.py ${package_dir}/__init__.pyi ${package_dir}/py.typed
+    DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/gpuwave-transmit TYPE BIN)
 
 # Flowgraph and command tests, each run on the listed back ends.
 function(add_python_suite suite)
@@ -40,6 +49,7 @@ if(BUILD_TESTING)
     add_python_suite(operations cpu cuda)
     add_python_suite(inspect cpu cuda)
     add_python_suite(receivers_slow cpu)
+    add_python_suite(transmit cpu)
     add_python_suite(rtklib cpu)
     add_python_suite(routes cpu)
     add_python_suite(rinex cpu)

@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Every example runs, and every Companion block compiles to what it says."""
 
+import json
+import math
 import os
 import pathlib
+import re
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -14,6 +18,48 @@ from gnuradio import filter, gpuwave
 import support
 
 EXAMPLES = support.PROJECT / "examples"
+
+
+DEFAULTS = """
+from gnuradio import gpuwave, gr
+from gnuradio.grc.core.platform import Platform
+
+platform = Platform(name="", prefs=gr.prefs(), version=gr.version(), version_parts=("3", "10", "0"))
+platform.build_library()
+for key in [key for key in platform.blocks if key.startswith("gpuwave_")]:
+    flowgraph = platform.make_flow_graph()
+    shown = flowgraph.new_block(key)
+    shown.params["id"].value = "block"
+    flowgraph.rewrite()
+    shown.validate()
+    assert not [text for _, text in shown.iter_error_messages() if "connected" not in text], key
+    block = eval(shown.templates.render("make"))
+    for ports, made in [
+        (shown.sinks, block.input_signature()),
+        (shown.sources, block.output_signature()),
+    ]:
+        sizes = [port.item_size for port in ports if port.domain == "stream" and not port.hidden]
+        assert sizes == [made.sizeof_stream_item(i) for i in range(made.min_streams())], key
+    print(key, "agrees")
+"""
+
+WINDOW = """
+import time
+from PyQt5 import Qt
+from {name} import {name}
+
+application = Qt.QApplication([])
+top = {name}()
+top.start()
+top.show()
+{action}
+while top.{block}.nitems_written(0) < 2:
+    application.processEvents()
+    time.sleep(0.01)
+top.stop()
+top.wait()
+assert top.source.error() == top.{block}.error() == ""
+"""
 
 
 def python(*words):
@@ -117,12 +163,88 @@ class Examples(support.Case):
 
     def test_flowgraphs_for_radios_compile(self):
         # Running one would search the network for a radio.
-        paths = sorted(EXAMPLES.glob("*_usrp*.grc"))
-        self.assertGreaterEqual(len(paths), 2)
+        paths = sorted([*EXAMPLES.glob("*_usrp*.grc"), *EXAMPLES.glob("*_hackrf.grc")])
+        self.assertGreaterEqual(len(paths), 5)
         for path in paths:
             source = pathlib.Path(compiled(path)).read_text()
             compile(source, path.name, "exec")
-            self.assertIn("set_normalized_gain(0,", source)
+            self.assertRegex(source, r"set_normalized_gain\(0,|'AMP', False")
+            made = re.search(r"gpuwave\.gnss_source\(.*?'auto'\)", source, re.S)
+            if made:
+                names = dict(re.findall(r"self\.(\w+) = \1 = (.*)", source))
+                block = eval(made[0], {"gpuwave": gpuwave} | {k: eval(v) for k, v in names.items()})
+                self.assertEqual(200e6 % block.sample_rate(), 0)
+
+    def test_every_block_is_made_by_its_defaults_with_the_ports_that_it_shows(self):
+        paths = sorted((support.PROJECT / "grc").glob("gpuwave_*.yml"))
+        pathlib.Path("defaults.py").write_text(DEFAULTS)
+        own = {"GRC_BLOCKS_PATH": str(support.PROJECT / "grc"), "HOME": os.getcwd()}
+        made = subprocess.check_output(
+            [sys.executable, "defaults.py"], env=os.environ | own, text=True
+        )
+        self.assertEqual(made.count("agrees"), len(paths))
+
+    def test_the_windows_open_and_the_sliders_steer(self):
+        steer = "top.set_north(50); top.set_level(40)"
+        for name, action, block in [
+            ("live_steering", steer, "search"),
+            ("wideband_spectrum", "pass", "decibels"),
+        ]:
+            compiled(EXAMPLES / f"{name}.grc")
+            pathlib.Path("window.py").write_text(
+                WINDOW.format(name=name, action=action, block=block)
+            )
+            subprocess.run(
+                [sys.executable, "window.py"],
+                check=True,
+                timeout=120,
+                env=os.environ | {"QT_QPA_PLATFORM": "offscreen", "HOME": os.getcwd()},
+            )
+
+    def test_l1_cut_from_the_wide_stream_holds_its_satellites(self):
+        python(compiled(EXAMPLES / "cut_l1.grc", source={"duration": "0.03"}))
+        words = "inspect l1.sc16 --format sc16 --sample-rate 5e6 --signals gps_l1ca --json"
+        report = json.loads(self.gpuwave(*words.split()).stdout)
+        self.assertEqual(
+            [own["sat"] for own in report["acquired"]], gpuwave.gnss_source().satellites()
+        )
+        self.assertLess(report["level"]["clipped_fraction"], 1e-5)
+
+    def test_a_tone_is_the_only_peak(self):
+        values = np.random.default_rng(1).normal(0, 0.1, (2**19, 2)).view(complex).ravel()
+        values += 0.1 * np.exp(2j * np.pi * 100 / 1024 * np.arange(len(values)))
+        (values.view(float) * 32767).astype(np.int16).tofile("gps.sc16")
+        python(compiled(EXAMPLES / "spectrum_peaks.grc"))
+        self.assertEqual(set(np.fromfile("positions.i64", np.int64) % 1024), {611, 612, 613})
+        np.testing.assert_allclose(np.fromfile("floor.f32", np.float32), [0.02 * 384] * 2, 0.02)
+        np.testing.assert_allclose(np.fromfile("power.f32", np.float32), [0.03 * 384] * 2, 0.02)
+
+    def test_the_operations_example_agrees_with_theory(self):
+        text = subprocess.check_output(
+            [sys.executable, EXAMPLES / "stream_operations.py"], text=True
+        )
+        found = [float(line.split()[-1]) for line in text.splitlines()[-2:]]
+        np.testing.assert_allclose(found, [1 - (1 - 0.75 * math.erfc(1 / 0.6)) ** 2, 0.03454], 0.04)
+
+    def test_samples_cross_zeromq_whole(self):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            address = f"--address=tcp://127.0.0.1:{probe.getsockname()[1]}"
+        with subprocess.Popen(
+            [sys.executable, EXAMPLES / "zeromq_link.py", "send", address]
+        ) as sender:
+            try:
+                python(EXAMPLES / "zeromq_link.py", "record", address, "--duration", 2)
+            finally:
+                sender.kill()
+        self.expect(
+            "gps.sc16", [gpuwave.gnss_source(gpuwave.scenario(sample_rate=2.5e6, duration=2))]
+        )
+
+    def test_the_test_bench_scenario_runs(self):
+        shutil.copy(EXAMPLES / "receiver_test.toml", ".")
+        self.gpuwave(*"gnss receiver_test.toml --skip 55 --duration 0.01 -o a -o b".split())
+        self.assertIn(37.5, {row["cn0_dbhz"] for row in support.read_truth("truth.csv")})
 
     def test_a_recording_is_cut_to_two_bits(self):
         self.gpuwave("gnss", "--duration", 0.1, "-o", "gps.sc16")

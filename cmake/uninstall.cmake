@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Run in the build folder. It also removes the folders that only this module uses.
+
+file(STRINGS install_manifest.txt files)
+foreach(file IN LISTS files)
+    file(REMOVE "$ENV{DESTDIR}${file}")
+    cmake_path(GET file PARENT_PATH folder)
+    if(file MATCHES "/gpuwave/__init__.py$")
+        file(REMOVE_RECURSE "$ENV{DESTDIR}${folder}/__pycache__")
+    endif()
+    list(APPEND folders ${folder})
+endforeach()
+foreach(folder IN LISTS folders)
+    while(folder MATCHES "gpuwave(/docs|/gnss-sdr)?$")
+        file(GLOB left "$ENV{DESTDIR}${folder}/*")
+        if(NOT left)
+            file(REMOVE_RECURSE "$ENV{DESTDIR}${folder}")
+        endif()
+        cmake_path(GET folder PARENT_PATH folder)
+    endwhile()
+endforeach()

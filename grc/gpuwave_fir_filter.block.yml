@@ -1,0 +1,53 @@
+id: gpuwave_fir_filter
+label: Decimating FIR
+category: '[gpuwave]'
+flags: [python]
+
+parameters:
+-   id: type
+    label: Type
+    dtype: enum
+    options: [complex, float]
+    option_labels: [Complex, Float]
+    hide: part
+-   id: decimation
+    label: Decimation
+    dtype: int
+    default: '1'
+-   id: taps
+    label: Taps
+    dtype: ${ 'complex_vector' if type == 'complex' else 'real_vector' }
+    default: '[1]'
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda]
+    option_labels: [Automatic, CPU, GPU]
+    hide: part
+
+inputs:
+-   dtype: ${ type }
+
+outputs:
+-   dtype: ${ type }
+
+asserts:
+- ${ 1 <= decimation <= 65536 }
+- ${ len(taps) > 0 }
+
+templates:
+    imports: |-
+        from gnuradio import gpuwave
+        from gnuradio.filter import firdes
+    make: |-
+        gpuwave.fir_filter(${decimation}, ${taps}, '${type}', ${device})
+    callbacks:
+    - set_taps(${taps})
+
+documentation: |-
+    Filters and decimates: output n is the sum of taps[k] * input[n * decimation - k]. Taps may be complex for a complex stream. A last short group gives an output too.
+
+    Device: Automatic takes a GPU if there is one. Between this module's blocks on one GPU, the stream stays there.
+
+file_format: 1
