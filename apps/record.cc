@@ -28,10 +28,9 @@ int record(const scenario& scenario,
     }
 
     const auto source = gnss_source::make(scenario, device);
-    const device::frame_shape shape =
-        gnss::band_setup(scenario,
-                         scenario.bands.empty() ? scenario::band() : scenario.bands[0])
-            .shape();
+    const gnss::band_setup first(scenario,
+                                 scenario.bands.empty() ? scenario::band() : scenario.bands[0]);
+    const device::frame_shape shape = first.shape();
     const double bytes_per_s =
         source->sample_rate() * double(shape.out.bytes()) / double(shape.in.items);
     const int status = stream(
@@ -51,7 +50,10 @@ int record(const scenario& scenario,
                 on_open(*source);
             }
         });
-    report_clipping(source->clipped());
+    // One and two bits are at their ends by design.
+    if (!first.format || !first.format->is_midrise()) {
+        report_clipping(source->clipped());
+    }
     return status;
 }
 

@@ -129,7 +129,7 @@ class Gnss(support.Case):
                 [described[key] for key in ("core:datatype", "gpuwave:bits", "core:sample_rate")],
                 [datatype, bits, rate],
             )
-            words = shlex.split(log.splitlines()[-1])
+            words = shlex.split(log.split("transmit it with\n")[1].splitlines()[0])
             self.assertEqual(words[0], program)
             self.assertIn("it's $x", words)
             self.assertIn(f"{rate:.0f}", " ".join(words))
