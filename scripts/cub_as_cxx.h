@@ -5,13 +5,13 @@
 #include <cuda_runtime.h>
 
 // clang-format off
-#define GPUWAVE_ANY_CALL(name) template <typename... Arguments> static cudaError_t name(Arguments&&...)
+#define GPUWAVE_ANY_CALL(name) template <typename... Arguments> static cudaError_t name(Arguments&&...) { return {}; }
 
 namespace cub {
-struct DeviceRadixSort { GPUWAVE_ANY_CALL(SortPairs); };
-struct DeviceSegmentedReduce { GPUWAVE_ANY_CALL(Sum); GPUWAVE_ANY_CALL(ArgMax); };
-struct DeviceSegmentedSort { GPUWAVE_ANY_CALL(StableSortPairs); };
-struct DeviceSelect { GPUWAVE_ANY_CALL(If); GPUWAVE_ANY_CALL(Flagged); };
+struct DeviceRadixSort { GPUWAVE_ANY_CALL(SortPairs) };
+struct DeviceSegmentedReduce { GPUWAVE_ANY_CALL(Sum) GPUWAVE_ANY_CALL(ArgMax) };
+struct DeviceSegmentedSort { GPUWAVE_ANY_CALL(StableSortPairs) };
+struct DeviceSelect { GPUWAVE_ANY_CALL(If) GPUWAVE_ANY_CALL(Flagged) };
 template <typename, typename> struct KeyValuePair;
 template <typename, int, int, typename, int>
 struct BlockRadixSort {
@@ -22,9 +22,9 @@ struct BlockRadixSort {
 } // namespace cub
 
 namespace thrust {
-GPUWAVE_ANY_CALL(transform);
-GPUWAVE_ANY_CALL(upper_bound);
-GPUWAVE_ANY_CALL(make_transform_iterator);
+GPUWAVE_ANY_CALL(transform)
+GPUWAVE_ANY_CALL(upper_bound)
+GPUWAVE_ANY_CALL(make_transform_iterator)
 template <typename T>
 struct counting_iterator {
     explicit counting_iterator(T);

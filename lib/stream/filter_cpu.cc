@@ -52,8 +52,8 @@ void accumulate(const float* in,
 //! One strip's sums, for the real and the imaginary parts of the taps.
 template <typename T, typename Tap>
 struct strip_sums {
-    static constexpr ptrdiff_t parts = sizeof(T) / sizeof(float);
-    static constexpr ptrdiff_t tap_parts = sizeof(Tap) / sizeof(float);
+    static constexpr ptrdiff_t parts = floats_in<T>;
+    static constexpr ptrdiff_t tap_parts = floats_in<Tap>;
 
     void add(const filtering<T, Tap>& job, const T* in, int phase)
     {

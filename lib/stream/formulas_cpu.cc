@@ -96,7 +96,7 @@ void fill_row(const rotated<T> formula, size_t row, size_t columns, void* table)
 template <typename T>
 void fill_row(const noisy<T> formula, size_t /*row*/, size_t columns, void* table)
 {
-    constexpr size_t parts = sizeof(T) / sizeof(float);
+    constexpr size_t parts = floats_in<T>;
     const auto* const in = reinterpret_cast<const float*>(formula.in);
     std::array<float, strip> real;
     std::array<float, strip> imaginary;

@@ -4,6 +4,7 @@
 #include "device/portable.h"
 
 #include <cstring>
+#include <type_traits>
 
 namespace gr::gpuwave::stream {
 
@@ -34,6 +35,9 @@ GPUWAVE_SHARED float power_of(complex_value a)
 
 GPUWAVE_SHARED complex_value as_complex(complex_value a) { return a; }
 GPUWAVE_SHARED complex_value as_complex(float a) { return {a, 0}; }
+
+template <typename T>
+constexpr int floats_in = std::is_same_v<T, float> ? 1 : 2;
 
 //! Sorts as the values do, or against them. NaN comes last either way, and the zeros are equal.
 GPUWAVE_SHARED uint32_t order_key(float value, bool descending)

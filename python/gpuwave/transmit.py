@@ -18,7 +18,7 @@ ROUND_RATES = (2.5e6, 5e6, 12.5e6, 25e6, 50e6, 100e6, 200e6)
 ONE_FREQUENCY_BOARDS = ("B2", "E3")
 
 
-class FaultCounter(gr.basic_block):
+class FaultCounter(gr.basic_block):  # type: ignore[misc]  # GNU Radio has no annotations.
     """Counts the reports on a USRP sink's async_msgs port."""
 
     def __init__(self) -> None:

@@ -19,6 +19,7 @@ PLAIN = {"None", "bool", "bytes", "complex", "dict", "float", "int", "list", "st
 def type_of(text: str, container: str) -> str:
     text = re.sub(r"[\w.]*gpuwave_python\.", "", text).replace("List[", container + "[")
     names = set(re.findall(r"[\w.:]+", text)) - PLAIN - {container}
+    text = {"dict": "dict[str, Any]", "list": "list[Any]"}.get(text, text)
     return text if all(hasattr(gpuwave, name) for name in names) else "Any"
 
 
@@ -33,7 +34,7 @@ def parameter_of(text: str) -> str:
 def function_lines(name: str, function: Any) -> list[str]:
     signature = re.match(r"\w+\((.*)\) -> (.*)", function.__doc__ or "")
     if not signature:
-        return [f"def {name}(*args: Any, **kwargs: Any) -> Any: ..."]
+        return []
     parameters = re.split(r", (?=\w+: |\*)", signature[1]) if signature[1] else []
     result = type_of(signature[2], "list")
     return [f"def {name}({', '.join(map(parameter_of, parameters))}) -> {result}: ..."]

@@ -98,7 +98,7 @@ inline bits cnav_at(const broadcast& data, satellite sat, int64_t t, bool is_l5)
 inline bits cnav2_at(const broadcast& data, satellite sat, int64_t t)
 {
     const bits air = cnav2_frame(data, sat, t / 18);
-    const bits frame = part_of(air, 1, 52) + in_rows(part_of(air, 53, 1800), 38);
+    bits frame = part_of(air, 1, 52) + in_rows(part_of(air, 53, 1800), 38);
     with_good_crc(part_of(frame, 53, 652));
     with_good_crc(part_of(frame, 1253, 1526));
     return frame;
@@ -118,14 +118,14 @@ inline bits inav_at(const broadcast& data, satellite sat, int64_t t, bool is_e1)
         return galileo_part((is_e1 ? e1b_page_part : e5b_page_part)(data, sat, second), 10,
                             0b0101100000);
     };
-    const bits page = part(t) + part(t + 1);
+    bits page = part(t) + part(t + 1);
     with_good_crc(part_of(page, 1, 114) + part_of(page, 121, 226));
     return page;
 }
 
 inline bits fnav_at(const broadcast& data, satellite sat, int64_t t)
 {
-    const bits page = galileo_part(fnav_page(data, sat, t / 10), 12, 0b101101110000);
+    bits page = galileo_part(fnav_page(data, sat, t / 10), 12, 0b101101110000);
     with_good_crc(part_of(page, 1, 238));
     return page;
 }

@@ -61,7 +61,7 @@ gps_time cutover(const ephemeris& record)
     const gps_time usual = frame_of(record.toe + (frame_s - 1 + rhythm.cutover_s));
     // A station logs a record a little after it first goes out.
     const bool came_later = record.first_sent &&
-                            usual + rhythm.interval_s / 12 < *record.first_sent &&
+                            usual + double(rhythm.interval_s) / 12 < *record.first_sent &&
                             *record.first_sent < record.toe + rhythm.latest_cutover_s;
     return came_later ? frame_of(*record.first_sent) : usual;
 }
@@ -112,8 +112,9 @@ void constellation::schedule(std::vector<size_t> indices, std::vector<slot>& slo
     for (const size_t index : indices) {
         const ephemeris& record = d_records[index];
         // A fresh GPS upload has a toe a little before the one that it replaces.
-        const bool is_stale = !slots.empty() && record.toe + rhythm_of(record).interval_s / 2 <
-                                                    d_records[slots.back().record].toe;
+        const bool is_stale =
+            !slots.empty() && record.toe + double(rhythm_of(record).interval_s) / 2 <
+                                  d_records[slots.back().record].toe;
         if (!sent.insert(record.toe.seconds).second || is_stale) {
             continue;
         }
@@ -180,8 +181,9 @@ std::optional<ephemeris> constellation::nearest(satellite sat, const gps_time& t
 {
     if (const auto& almanac = d_almanacs.at(sat.index())) {
         const record_rhythm& rhythm = rhythms[sat.system];
-        return made_record(*almanac, made_since(sat.system, time + (rhythm.cutover_s +
-                                                                    rhythm.interval_s / 2)));
+        return made_record(
+            *almanac,
+            made_since(sat.system, time + (rhythm.cutover_s + double(rhythm.interval_s) / 2)));
     }
     const auto& slots = d_schedules.at(sat.index());
     const auto age_of = [&](const slot& tried) {

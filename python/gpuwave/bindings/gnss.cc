@@ -110,15 +110,13 @@ void add_setter(Class& type, const char* name, const char* key, const char* help
 
 void bind_gnss(py::module_& module)
 {
-    py::register_exception_translator(
-        [](std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param):
-                                        // pybind11's type
-            try {
-                std::rethrow_exception(thrown);
-            } catch (const wrong_type& error) {
-                PyErr_SetString(PyExc_TypeError, error.what());
-            }
-        });
+    py::register_exception_translator([](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(std::move(thrown));
+        } catch (const wrong_type& error) {
+            PyErr_SetString(PyExc_TypeError, error.what());
+        }
+    });
     bind_scenario(module);
     block_class<gnss_source> type(
         module, "gnss_source", R"(GNSS signals, for a receiver on a cable or in a shielded box.

@@ -46,8 +46,15 @@ class Fixes(support.Case):
     def test_gps_l2c(self):
         # A change of symbol in its one acquisition window makes it lock 25 Hz off. Here a run
         # of zeros is on air, and the clock message that it needs first comes next.
+        # Its ionosphere model leaves 4 m of height on L2.
         self.assert_fix(
-            "gps_l2c", 3, start="2020-06-25T12:00:29.6 GPST", sample_rate=2.6e6, duration=110
+            "gps_l2c",
+            3,
+            start="2020-06-25T12:00:29.6 GPST",
+            sample_rate=2.6e6,
+            duration=110,
+            ionosphere="off",
+            settings=["PVT.iono_model=OFF"],
         )
 
     def test_gps_l5(self):

@@ -91,7 +91,8 @@ class Routes(support.Case):
                 )
 
     def test_a_route_with_no_times_takes_a_speed(self):
-        line = "<kml><LineString><coordinates>-11,48,0 -11, 48.001 -11,48.002,0</coordinates></LineString></kml>"
+        points = "-11,48,0 -11, 48.001 -11,48.002,0"
+        line = f"<kml><LineString><coordinates>{points}</coordinates></LineString></kml>"
         np.testing.assert_allclose(
             np.diff(self.track_of(line, speed=100)[:, 0]) * 111190, [50] * 4, atol=0.1
         )

@@ -46,7 +46,8 @@ class Rtklib(support.Case):
         )
         models = ("brdc", "saas") if atmosphere else ("off", "off")
         pathlib.Path("conf").write_text(
-            f"pos1-navsys={SYSTEMS[signals]}\npos1-ionoopt={models[0]}\npos1-tropopt={models[1]}\npos1-elmask=10\nout-solformat=xyz\n"
+            f"pos1-navsys={SYSTEMS[signals]}\npos1-ionoopt={models[0]}\n"
+            f"pos1-tropopt={models[1]}\npos1-elmask=10\nout-solformat=xyz\n"
         )
         text = subprocess.run(
             ["rnx2rtkp", "-k", "conf", "-p", "0", "a.obs", "a.nav"],

@@ -50,7 +50,8 @@ def fixes_from(recording, satellites, settings=(), signals=("gps_l1ca",)):
         timeout=1500,
     ).stdout
     found = re.findall(
-        r" (\d+):(\d+):(\S+) UTC .* Lat = (\S+) \[deg\], Long = (\S+) \[deg\], Height = (\S+) \[m\]",
+        r" (\d+):(\d+):(\S+) UTC .* Lat = (\S+) \[deg\], "
+        r"Long = (\S+) \[deg\], Height = (\S+) \[m\]",
         log,
     )
     rows = np.array(found, float).reshape(-1, 6)
