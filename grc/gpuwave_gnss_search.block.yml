@@ -71,7 +71,7 @@ templates:
 documentation: |-
     Finds the satellites of one signal by FFT search. For each search the output gets a vector with every satellite's C/N0 in dB-Hz (for GLONASS, every channel's), and 0 where none was found. The message port gets a list with sat, signal, doppler_hz, code_phase_chips and cn0_dbhz.
 
-    A longer search finds weaker signals: 0.02 s reaches about 37 dB-Hz on GPS L1 C/A.
+    A longer search finds weaker signals: 0.02 s reaches about 38 dB-Hz on GPS L1 C/A.
 
     Device: Automatic takes a GPU if there is one. Between this module's blocks on one GPU, the stream stays there.
 
