@@ -1,9 +1,9 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""An OFDM link and a non-uniform quantizer, made of stream operations."""
+"""Pulse shaping, an OFDM link and a non-uniform quantizer, made of stream operations."""
 
 import numpy as np
-from gnuradio import blocks, gpuwave, gr
+from gnuradio import blocks, filter, gpuwave, gr
 
 SIZE = 256
 
@@ -12,6 +12,18 @@ def run(*chain: gr.basic_block) -> None:
     flowgraph = gr.top_block()
     flowgraph.connect(*chain)
     flowgraph.run()
+
+
+def shaped_power() -> float:
+    """NR's QPSK symbols through a root-raised-cosine pulse of four samples a symbol."""
+    sink = blocks.vector_sink_c()
+    run(
+        blocks.vector_source_b(np.random.default_rng(1).integers(0, 2, 40_000).tolist()),
+        gpuwave.nr_modulator(2, 1000),
+        gpuwave.interp_fir_filter(4, filter.firdes.root_raised_cosine(4, 4, 1, 0.25, 65)),
+        sink,
+    )
+    return float(np.var(sink.data()))
 
 
 def symbol_error_rate(noise: float) -> float:
@@ -24,13 +36,13 @@ def symbol_error_rate(noise: float) -> float:
         blocks.vector_source_c(np.take(points, sent), vlen=len(used)),
         gpuwave.scatter(used, SIZE),
         gpuwave.fft(SIZE, forward=False, shift=True),
-        blocks.vector_to_stream(gr.sizeof_gr_complex, SIZE),
+        gpuwave.regroup(SIZE, 1),
         gpuwave.add_noise(noise * SIZE**0.5),
-        blocks.stream_to_vector(gr.sizeof_gr_complex, SIZE),
+        gpuwave.regroup(1, SIZE),
         gpuwave.fft(SIZE, shift=True),
         gpuwave.gather(used, SIZE),
         gpuwave.multiply_const(1 / SIZE, len(used)),
-        blocks.vector_to_stream(gr.sizeof_gr_complex, len(used)),
+        gpuwave.regroup(len(used), 1),
         gpuwave.nearest(points),
         sink,
     )
@@ -47,5 +59,6 @@ def quantizer_error() -> float:
 
 
 if __name__ == "__main__":
+    print("Shaped power:", shaped_power())
     print("Symbol error rate:", symbol_error_rate(0.6))
     print("Mean square error:", quantizer_error())

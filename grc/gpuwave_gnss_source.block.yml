@@ -35,7 +35,7 @@ parameters:
     default: ''
     hide: ${ 'all' if scenario else 'part' }
 -   id: position
-    label: Latitude, longitude, height (m)
+    label: Lat, lon, height (m)
     dtype: real_vector
     default: '35.681298, 139.766247, 10'
     hide: ${ 'all' if scenario else 'none' }

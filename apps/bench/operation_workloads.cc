@@ -89,6 +89,7 @@ std::vector<operation_case> operation_cases()
          [] { return max_ff::make(vlen); }},
         {"reduce, across 64", "columns", [](text on) { return reduce::make("sum", vlen, size::across, "float", false, on); },
          [] { return integrate_ff::make(size::across, vlen); }},
+        {"regroup", "scale", [](text on) { return regroup::make(1, vlen, "complex", on); }},
         {"gather", "gather", [=](text on) { return gather::make(indices, vlen, "complex", on); }},
         {"scatter", "gather", [=](text on) { return scatter::make(indices, vlen, "refuse", "complex", on); }},
         {"keep", "select", [](text on) { return keep::make(size::threshold, 1, true, on); }},

@@ -182,6 +182,16 @@ reduce::sptr reduce::make(const std::string& operation,
     });
 }
 
+regroup::sptr regroup::make(size_t in_vlen,
+                            size_t out_vlen,
+                            const std::string& type,
+                            const std::string& device)
+{
+    return make_plain<regroup>("regroup", device, [&](const auto& gpu) {
+        return stream::regroup({type, in_vlen}, out_vlen, gpu);
+    });
+}
+
 gather::sptr gather::make(const std::vector<int>& indices,
                           size_t vlen,
                           const std::string& type,

@@ -4,6 +4,8 @@
 
 #include "device/portable.h"
 
+// Its SSE types are not used, and CUDA 12.0 cannot read GCC 12's headers for them.
+#define R123_USE_SSE 0
 #include <Random123/threefry.h>
 
 namespace gr::gpuwave {

@@ -90,6 +90,7 @@ engine_pointer reduce(const std::string& operation,
                       size_t across,
                       bool indices,
                       const gpu_pointer& gpu);
+engine_pointer regroup(const layout& in, size_t out_vlen, const gpu_pointer& gpu);
 engine_pointer
 gather(const std::vector<int>& indices, const layout& in, const gpu_pointer& gpu);
 engine_pointer scatter(const std::vector<int>& indices,

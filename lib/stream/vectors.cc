@@ -104,6 +104,22 @@ engine_pointer reduce(const std::string& operation_name,
     });
 }
 
+engine_pointer regroup(const layout& in, size_t out_vlen, const gpu_pointer& gpu)
+{
+    layout out = in;
+    out.vlen = checked_count("out_vlen", out_vlen);
+    const size_t values = std::max(in.vlen, out.vlen);
+    if (values % in.vlen != 0 || values % out.vlen != 0) {
+        throw std::invalid_argument(fmt::format(
+            "in_vlen is {} and out_vlen {}, but one must divide the other", in.vlen, out.vlen));
+    }
+    return make_operation({in.side(values / in.vlen), out.side(values / out.vlen)}, gpu,
+                          [](operation& self, const device::job& job) {
+                              self.backend->copy(job.out, job.in,
+                                                 job.frames * self.shape().in.bytes());
+                          });
+}
+
 engine_pointer gather(const std::vector<int>& indices, const layout& in, const gpu_pointer& gpu)
 {
     return route(in, indexed(indices, in), indices, {}, gpu);

@@ -132,6 +132,18 @@ struct reduce : virtual block {
                      const std::string& device = "auto");
 };
 
+/*!
+ * Regroups a stream of vectors of in_vlen into vectors of out_vlen, as Stream to Vector and its
+ * reverse do. One size must divide the other. A last short vector is padded with zeros.
+ */
+struct regroup : virtual block {
+    using sptr = std::shared_ptr<regroup>;
+    static sptr make(size_t in_vlen,
+                     size_t out_vlen,
+                     const std::string& type = "complex",
+                     const std::string& device = "auto");
+};
+
 //! Picks values from each vector of vlen: output[i] = input[indices[i]].
 struct gather : virtual block {
     using sptr = std::shared_ptr<gather>;

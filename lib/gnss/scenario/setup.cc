@@ -316,7 +316,10 @@ void require_writable_truth(const scenario& scenario)
         if (!given) {
             continue;
         }
-        const fs::path path = fs::weakly_canonical(fs::absolute(*given, absent), absent);
+        // A pipe under /dev/fd has no canonical path.
+        const fs::path path = fs::is_fifo(*given, absent)
+                                  ? fs::path(*given)
+                                  : fs::weakly_canonical(fs::absolute(*given, absent), absent);
         const bool is_folder = fs::is_directory(path, absent);
         if (given->empty() || is_folder ||
             access((fs::exists(path, absent) ? path : path.parent_path() / ".").c_str(),

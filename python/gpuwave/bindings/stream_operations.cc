@@ -97,6 +97,12 @@ min and max take floats and pass over NaN. With indices, a second output of int3
 the first extreme was.)")
         .def(py::init(&reduce::make), "operation"_a, "vlen"_a = 1, "across"_a = 0,
              "type"_a = "float", "indices"_a = false, "device"_a = "auto");
+    block_class<regroup>(
+        module, "regroup",
+        R"(Regroups a stream of vectors of in_vlen into vectors of out_vlen, as Stream to Vector and its
+reverse do. One size must divide the other. A last short vector is padded with zeros.)")
+        .def(py::init(&regroup::make), "in_vlen"_a, "out_vlen"_a, "type"_a = "complex",
+             "device"_a = "auto");
     block_class<gather>(
         module, "gather",
         R"(Picks values from each vector of vlen: output[i] = input[indices[i]].)")

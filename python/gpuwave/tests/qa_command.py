@@ -156,6 +156,10 @@ class Gnss(support.Case):
         )
         self.assertRegex(os.read(screen, 10000).decode(), r"\r.*\d+% of 0.02 GB, 0:00:0\d left")
 
+    def test_the_truth_can_go_into_a_pipe(self):
+        log = self.gpuwave("gnss", "--duration", 0.01, "--truth", "/dev/stderr", "-o", "x").stderr
+        self.assertIn("t_s,sat,signal", log)
+
     def test_flags_override_the_scenario_file(self):
         pathlib.Path("s.toml").write_text("duration = 0.01\nseed = 1\nnoise = false\ncn0 = 50\n")
         self.assertEqual(

@@ -223,8 +223,10 @@ class Examples(support.Case):
         text = subprocess.check_output(
             [sys.executable, EXAMPLES / "stream_operations.py"], text=True
         )
-        found = [float(line.split()[-1]) for line in text.splitlines()[-2:]]
-        np.testing.assert_allclose(found, [1 - (1 - 0.75 * math.erfc(1 / 0.6)) ** 2, 0.03454], 0.04)
+        found = [float(line.split()[-1]) for line in text.splitlines()[-3:]]
+        np.testing.assert_allclose(
+            found, [1, 1 - (1 - 0.75 * math.erfc(1 / 0.6)) ** 2, 0.03454], 0.04
+        )
 
     def test_samples_cross_zeromq_whole(self):
         with socket.socket() as probe:

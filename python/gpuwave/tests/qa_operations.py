@@ -219,6 +219,13 @@ class Vectors(Case):
             [np.nan, np.nan, -5],
         )
 
+    def test_regrouping_keeps_every_value(self):
+        given = self.noise(C, 3 * LONG)
+        made = self.outputs(gpuwave.regroup(3, 300, device=DEVICE), [given], C)
+        np.testing.assert_array_equal(made, np.append(given, np.zeros(-len(given) % 300)))
+        again = self.outputs(gpuwave.regroup(300, 1, "float", DEVICE), [made], C)
+        np.testing.assert_array_equal(again, made)
+
     def test_gather_and_scatter(self):
         for name, kind in KINDS.items():
             indices = self.random.integers(0, 301, 500)
@@ -337,6 +344,7 @@ class Errors(Case):
             (gpuwave.nearest, ([np.nan],), "finite"),
             (gpuwave.fft, (8, True, [1]), "none or 8"),
             (gpuwave.fft, (2**25,), "16777216"),
+            (gpuwave.regroup, (4, 6), "divide"),
             (gpuwave.top_k, (4, 5), "k is 5"),
             (gpuwave.reduce, ("mode",), "sum, mean, min, max"),
             (gpuwave.reduce, ("max", 4, 0, "complex"), "need floats"),
