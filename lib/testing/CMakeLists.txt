@@ -21,6 +21,8 @@ endfunction()
 
 add_suite(flow cpu stand-in cuda)
 add_suite(leaks stand-in cuda)
+# It counts the card's free memory, which other tests would change.
+set_tests_properties(leaks.cuda PROPERTIES RUN_SERIAL ON)
 add_suite(faults cpu)
 add_suite(cuda_faults cuda)
 add_suite(quantize cpu cuda)
