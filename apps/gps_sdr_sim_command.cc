@@ -4,6 +4,8 @@
 #include "gnss/scenario/view.h"
 #include "record.h"
 
+#include <fmt/ranges.h>
+
 namespace gr::gpuwave::command {
 
 namespace {

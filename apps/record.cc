@@ -4,6 +4,8 @@
 #include "files.h"
 #include "gnss/scenario/band.h"
 
+#include <fmt/ranges.h>
+
 namespace gr::gpuwave::command {
 
 int record(const scenario& scenario,

@@ -10,6 +10,13 @@
 namespace gr::gpuwave {
 namespace {
 
+//! Const in later releases of GNU Radio 3.10.
+using work_input =
+    std::conditional_t<std::is_same_v<decltype(&fec::generic_encoder::generic_work),
+                                      void (fec::generic_encoder::*)(void*, void*)>,
+                       void*,
+                       const void*>;
+
 class definition : public fec::generic_encoder
 {
 public:
@@ -41,7 +48,7 @@ public:
         return true;
     }
 
-    void generic_work(void* in, void* out) override
+    void generic_work(work_input in, void* out) override
     {
         if (!d_refusal.empty()) {
             d_logger->error("a frame was refused: {}", d_refusal);

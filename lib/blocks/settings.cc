@@ -3,6 +3,8 @@
 
 #include "ldpc/transport/plan.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 namespace gr::gpuwave {

@@ -28,7 +28,7 @@ device::frame_shape shape_of(const setup& setup)
     device::frame_shape shape;
     for (size_t i = 0; i < setup.bands.size(); ++i) {
         const device::frame_shape own = setup.bands[i].shape();
-        (i == 0 ? shape.out : shape.other_outs.emplace_back()) = {
+        (i == 0 ? shape.out : shape.other_outs.emplace_back()) = device::frame_side{
             own.out.item_bytes, setup.frame_samples(i) / own.in.items * own.out.items};
     }
     return shape;

@@ -3,7 +3,7 @@
 
 #include "device/portable.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -5,6 +5,8 @@
 #include "gnss/scenario/navigation.h"
 #include "testing/harness.h"
 
+#include <fmt/ranges.h>
+
 using namespace gr::gpuwave;
 using namespace gr::gpuwave::gnss;
 using namespace gr::gpuwave::testing;

@@ -4,6 +4,8 @@
 #include "gnss/orbit/constellation.h"
 #include "testing/harness.h"
 
+#include <fmt/ranges.h>
+
 using namespace gr::gpuwave;
 using namespace gr::gpuwave::gnss;
 using namespace gr::gpuwave::testing;

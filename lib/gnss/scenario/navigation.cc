@@ -5,6 +5,8 @@
 #include "gnss/message/messages.h"
 #include "gnss/scenario/checks.h"
 
+#include <fmt/ranges.h>
+
 namespace gr::gpuwave::gnss {
 
 namespace {

@@ -4,6 +4,8 @@
 #include "gnss/message/messages.h"
 #include "gnss/signal/codes.h"
 
+#include <fmt/ranges.h>
+
 namespace gr::gpuwave::gnss {
 
 namespace {

@@ -3,6 +3,8 @@
 #include "gnss/input/rinex_format.h"
 #include "gnss/truth/truth_files.h"
 
+#include <fmt/ranges.h>
+
 #include <utility>
 
 namespace gr::gpuwave::gnss {
