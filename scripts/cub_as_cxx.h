@@ -11,7 +11,7 @@ namespace cub {
 struct DeviceRadixSort { GPUWAVE_ANY_CALL(SortPairs) };
 struct DeviceSegmentedReduce { GPUWAVE_ANY_CALL(Sum) GPUWAVE_ANY_CALL(ArgMax) };
 struct DeviceSegmentedSort { GPUWAVE_ANY_CALL(StableSortPairs) };
-struct DeviceSelect { GPUWAVE_ANY_CALL(If) GPUWAVE_ANY_CALL(Flagged) };
+struct DeviceSelect { GPUWAVE_ANY_CALL(If)  };
 template <typename, typename> struct KeyValuePair;
 template <typename, int, int, typename, int>
 struct BlockRadixSort {
@@ -19,12 +19,17 @@ struct BlockRadixSort {
     explicit BlockRadixSort(TempStorage&);
     template <typename... Arguments> void SortBlockedToStriped(Arguments&...);
 };
+template <typename, int>
+struct BlockScan {
+    struct TempStorage {};
+    explicit BlockScan(TempStorage&);
+    void ExclusiveSum(unsigned, unsigned&, unsigned&);
+};
 } // namespace cub
 
 namespace thrust {
 GPUWAVE_ANY_CALL(transform)
 GPUWAVE_ANY_CALL(upper_bound)
-GPUWAVE_ANY_CALL(make_transform_iterator)
 template <typename T>
 struct counting_iterator {
     explicit counting_iterator(T);

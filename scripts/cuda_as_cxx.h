@@ -37,6 +37,8 @@ unsigned __funnelshift_rc(unsigned, unsigned, unsigned);
 size_t __cvta_generic_to_shared(const void*);
 uint64_t __umul64hi(uint64_t, uint64_t);
 int __popc(unsigned);
+int __ffs(int);
+unsigned __ballot_sync(unsigned, int);
 unsigned __vadd2(unsigned, unsigned);
 float __fsqrt_rn(float);
 float __uint_as_float(unsigned);

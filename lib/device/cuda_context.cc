@@ -174,6 +174,23 @@ void cuda_context::read(void* to, const void* from, size_t bytes) const
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()), "download");
 }
 
+mailbox::mailbox(const cuda_context& gpu) : d_stream(gpu.stream())
+{
+    gpu.select();
+    void* word = nullptr;
+    check(cudaHostAlloc(&word, sizeof(uint32_t), cudaHostAllocMapped), "map host memory");
+    d_word = {static_cast<uint32_t*>(word), cudaFreeHost};
+    d_written = make_event(cudaEventDisableTiming);
+}
+
+void mailbox::post() { check(cudaEventRecord(d_written.get(), d_stream), "record an event"); }
+
+uint32_t mailbox::wait() const
+{
+    check(cudaEventSynchronize(d_written.get()), "finish its work");
+    return *d_word;
+}
+
 cuda_inventory find_cuda_gpus()
 {
     int count = 0;

@@ -70,6 +70,23 @@ private:
     std::shared_ptr<CUstream_st> d_stream;
 };
 
+//! A word that a kernel writes into host memory, which can be read while later kernels run.
+class mailbox
+{
+public:
+    explicit mailbox(const cuda_context& gpu);
+
+    uint32_t* address() const { return d_word.get(); }
+    //! Call after launching the kernel that writes.
+    void post();
+    uint32_t wait() const;
+
+private:
+    cudaStream_t d_stream;
+    std::shared_ptr<uint32_t> d_word;
+    std::shared_ptr<CUevent_st> d_written;
+};
+
 inline std::shared_ptr<cuda_context> as_cuda(const std::shared_ptr<gpu>& gpu)
 {
     return std::static_pointer_cast<cuda_context>(gpu);

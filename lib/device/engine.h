@@ -90,7 +90,7 @@ public:
     //! The frames in a source's stream, if it ends.
     virtual std::optional<uint64_t> length() const { return std::nullopt; }
 
-    //! Of the latest job, if the shape compacts.
+    //! Of the latest job, if the shape compacts. It is known once run() returns.
     virtual size_t kept() const { return 0; }
     size_t items_made(size_t port, size_t frames) const
     {

@@ -5,6 +5,8 @@
 #include "device/cuda_gpu.h"
 #include "stream/backend.h"
 
+#include <optional>
+
 namespace gr::gpuwave::stream {
 
 class cuda_backend : public backend
@@ -45,6 +47,8 @@ private:
     device::memory d_result;
     device::memory d_columns; //!< 0 to n - 1, for each row that is sorted.
     device::memory d_bounds;
+    device::memory d_tallies;
+    std::optional<device::mailbox> d_total; //!< Of a selection.
     std::pair<size_t, size_t> d_sorted_shape;
 };
 

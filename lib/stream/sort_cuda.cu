@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Selection and sorting, by CUB.
+// Sorting, by CUB.
 #include "device/algorithms.cuh"
 #include "device/kernel_tools.cuh"
 #include "stream/cuda_backend.h"
@@ -12,16 +12,6 @@ constexpr unsigned block_threads = 256;
 //! A segmented sort gives each row one block, so longer rows get the whole GPU in turn.
 constexpr size_t longest_segment = size_t{1} << 18;
 
-struct is_past {
-    float threshold;
-    bool above;
-
-    __host__ __device__ bool operator()(float value) const
-    {
-        return above ? value > threshold : value < threshold;
-    }
-};
-
 __global__ void
 number_columns(unsigned count, unsigned columns, int32_t* numbers, int32_t* bounds)
 {
@@ -30,16 +20,6 @@ number_columns(unsigned count, unsigned columns, int32_t* numbers, int32_t* boun
         if (i % columns == 0) {
             bounds[i / columns] = int32_t(i);
         }
-    }
-}
-
-//! `kept` is the count, and then the indices.
-__global__ void pick(const selection job, const int* kept)
-{
-    for (size_t i = device::global_thread(); i < size_t(*kept);
-         i += size_t{gridDim.x} * blockDim.x) {
-        job.out[i] = job.in[kept[1 + i]];
-        job.positions[i] = job.first_position + kept[1 + i];
     }
 }
 
@@ -68,20 +48,6 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 } // namespace
-
-size_t cuda_backend::select(const selection& job)
-{
-    int* const kept = room<int>(d_result, job.count + 1);
-    device::call_cub(*d_gpu, d_scratch, [&](void* scratch, size_t& bytes) {
-        return cub::DeviceSelect::Flagged(
-            scratch, bytes, thrust::counting_iterator<int>(0),
-            thrust::make_transform_iterator(job.in, is_past{job.threshold, job.above}),
-            kept + 1, kept, int(job.count), d_gpu->stream());
-    });
-    device::launch(*d_gpu, pick, std::min<size_t>(divide_up(job.count, block_threads), 1024),
-                   block_threads, 0, job, kept);
-    return d_gpu->read(kept);
-}
 
 void cuda_backend::sort(
     const order_keys& keys, size_t rows, size_t columns, size_t /*needed*/, int32_t* order)
