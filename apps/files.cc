@@ -239,6 +239,15 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
     }
 }
 
+std::string
+device_for(const std::string& asked, const std::string& input, uint64_t least_gpu_bytes)
+{
+    std::error_code no_size;
+    const uint64_t bytes =
+        std::filesystem::file_size(input == "-" ? "/dev/stdin" : input, no_size);
+    return asked == "auto" && !no_size && bytes < least_gpu_bytes ? "cpu" : asked;
+}
+
 void write_text(const std::string& path, const std::string& text)
 {
     output_block output(path, 1);

@@ -31,6 +31,13 @@ inline void report_clipping(uint64_t samples)
     }
 }
 
+/*!
+ * For work whose bytes are the same on both back ends: "auto" becomes "cpu" for a file that the
+ * CPU finishes while a GPU would start.
+ */
+std::string
+device_for(const std::string& asked, const std::string& input, uint64_t least_gpu_bytes);
+
 struct stream_files {
     std::optional<std::string> input;
     std::vector<std::string> outputs; //!< One for each port.

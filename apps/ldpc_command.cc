@@ -116,7 +116,9 @@ int run_ldpc(const ldpc_options& options, const stream_options& files)
     if (files.input.empty()) {
         throw std::invalid_argument("an input is needed: name a file, or - for standard input");
     }
-    const std::shared_ptr<coder> encoder = encoder_for(options, files.device);
+    const std::shared_ptr<coder> encoder =
+        encoder_for(options, device_for(files.device, files.input,
+                                        uint64_t{options.unpacked ? 1024U : 256U} << 20));
     return stream({files.input, {files.output}}, encoder, [&] {
         fmt::print(stderr, "gpuwave: each {} bytes become {}, on {}\n", encoder->input_bytes(),
                    encoder->output_bytes(), encoder->device());

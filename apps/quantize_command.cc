@@ -68,15 +68,19 @@ int run_quantize(const quantize_options& options, const stream_options& files)
             recording.write_metadata();
         }
     };
+    // Without these two, one core keeps up with the reading of any file.
+    const std::string device =
+        device_for(files.device, files.input,
+                   options.agc || options.dither ? uint64_t{512} << 20 : UINT64_MAX);
     if (options.reverse) {
         return stream({files.input, {files.output}},
                       dequantizer::make(options.format, options.bits, options.gain,
-                                        options.input_type, files.device),
+                                        options.input_type, device),
                       describe);
     }
     const auto block =
         quantizer::make(options.format, options.bits, options.gain, options.input_type,
-                        options.agc, options.dither, options.seed, files.device);
+                        options.agc, options.dither, options.seed, device);
     const int status = stream({files.input, {files.output}}, block, describe);
     report_clipping(block->clipped());
     return status;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/device_block.h"
 
-#include <gnuradio/gpuwave/devices.h>
-
 namespace gr::gpuwave {
 
 device_block::device_block(const std::string& device) : d_gpu(device::open(device))
@@ -11,7 +9,8 @@ device_block::device_block(const std::string& device) : d_gpu(device::open(devic
     if (device == "auto") {
         std::call_once(once, [&] {
             gr::logger("gpuwave").info("device auto is {}",
-                                       d_gpu ? d_gpu->name() : "cpu: " + why_no_gpu());
+                                       d_gpu ? d_gpu->name()
+                                             : "cpu: " + device::why_auto_is_cpu());
         });
     }
 }

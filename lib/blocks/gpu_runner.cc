@@ -10,8 +10,7 @@ namespace gr::gpuwave {
 namespace {
 
 constexpr size_t vector_alignment = 256;
-//! A job is cut into pieces so that one's copies overlap another's kernel. Copies of a quarter
-//! batch reach the full rate of the bus.
+//! A job is cut into pieces so that one's copies overlap another's kernel.
 constexpr size_t pieces_per_batch = 4;
 
 } // namespace
@@ -67,9 +66,7 @@ void gpu_runner::download(uint8_t* to, const uint8_t* from, size_t bytes)
 
 void gpu_runner::download_outputs(const device::job& job, const device::job& on_gpu)
 {
-    if (d_engine.shape().compacts) {
-        d_queue->wait();
-    }
+
     for (size_t i = 0; i < d_outputs.size(); ++i) {
         if (d_outputs[i].needs_copy) {
             download(job.output(i), on_gpu.output(i),
@@ -100,12 +97,12 @@ void gpu_runner::run(const device::job& job, gr::block& block)
         return;
     }
 
-    const size_t piece_frames =
-        copied_per_frame == 0 || shape.compacts
-            ? job.frames
-            : divide_up(d_gpu->batch_bytes * std::min<size_t>(d_engine.batch_scale(), 2) /
-                            pieces_per_batch,
-                        copied_per_frame);
+    const size_t piece_bytes = std::clamp(
+        job.frames * copied_per_frame / pieces_per_batch, d_gpu->upload_bytes() / 2,
+        d_gpu->batch_bytes * std::min<size_t>(d_engine.batch_scale(), 2) / pieces_per_batch);
+    const size_t piece_frames = copied_per_frame == 0 || shape.compacts
+                                    ? job.frames
+                                    : divide_up(piece_bytes, copied_per_frame);
     for (size_t done = 0; done < job.frames; done += piece_frames) {
         const device::job on_host = d_engine.slice(job, done, piece_frames);
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);

@@ -181,6 +181,19 @@ GPUWAVE_TEST(flow, a_second_run_has_the_same_buffers_and_output)
     CPPUNIT_ASSERT_EQUAL(first_size, last->detail()->output(0)->bufsize());
 }
 
+GPUWAVE_TEST(flow, a_host_writer_has_a_smaller_ring_than_a_writer_on_the_gpu)
+{
+    const ramp_graph graph(1000);
+    const auto middle = to_floats();
+    graph.chain({graph.source, to_integers(), middle, to_integers(), to_floats(), graph.sink});
+    for (int run = 0; run < 2; ++run) {
+        graph.source->next = graph.sink->next = 0;
+        graph.run_and_check();
+        CPPUNIT_ASSERT_LESS(middle->detail()->output(0)->bufsize() / (gpu() ? 8 : 1),
+                            graph.source->detail()->output(0)->bufsize());
+    }
+}
+
 GPUWAVE_TEST(flow, a_stop_in_mid_stream_leaves_correct_items)
 {
     const ramp_graph graph(UINT64_MAX);

@@ -55,17 +55,28 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     set_tag_propagation_policy(TPP_CUSTOM);
     set_blkd_input_timer_value(batch_deadline.count());
 
-    size_t frames = divide_up(
-        (gpu() ? gpu()->batch_bytes : cpu_batch_bytes) * d_engine->batch_scale(), frame_bytes);
-    // Whole vectors of frames keep every call aligned.
-    frames = frames > 8 ? round_up(frames, 16) : frames;
-    frames = std::max(frames, divide_up(limit.out_items, frame_items()));
+    const auto frames_in = [](size_t bytes, size_t each) {
+        const size_t frames = divide_up(bytes, each);
+        // Whole vectors of frames keep every call aligned.
+        return frames > 8 ? round_up(frames, 16) : frames;
+    };
+    size_t frames = std::max(
+        frames_in((gpu() ? gpu()->batch_bytes : cpu_batch_bytes) * d_engine->batch_scale(),
+                  frame_bytes),
+        divide_up(limit.out_items, frame_items()));
     d_batch_items = frames * frame_items();
-    // The scheduler sizes the upstream ring by these two.
-    set_output_multiple(int(d_batch_items));
     if (inputs > 0) {
-        set_relative_rate(d_batch_items, std::max(frames * shape().in.items, limit.in_items));
+        // A writer on the GPU asks for a large ring itself. One on the host is quicker while
+        // its ring fits the cache.
+        if (gpu()) {
+            frames = std::min(frames, frames_in(gpu()->upload_bytes(), shape().in.bytes()));
+        }
+        set_relative_rate(frames * frame_items(),
+                          std::max(frames * shape().in.items, limit.in_items));
     }
+    // The scheduler sizes the upstream ring by that rate and this multiple.
+    d_idle_multiple = int(frames * frame_items());
+    set_output_multiple(d_idle_multiple);
     // Overrides the flowgraph's limit, under which the block would never be called.
     set_max_noutput_items(int(d_batch_items * batches_per_ring));
     for (int port = 0; port < outputs; ++port) {
@@ -120,7 +131,7 @@ bool stream_block::stop()
     } catch (const std::exception& error) {
         fail(error.what());
     }
-    set_output_multiple(int(d_batch_items));
+    set_output_multiple(d_idle_multiple);
     // The scheduler stores the ring's size as a limit, which shrinks the next run's ring.
     for (size_t port = 0; port < shape().outputs(); ++port) {
         set_max_output_buffer(int(port), -1);
@@ -206,7 +217,9 @@ size_t stream_block::items_required(size_t port)
     if (clock::now() >= d_deadline) {
         return frame;
     }
-    // A ring made before unlock() connected this block can be smaller than two batches.
+    // A host writer's ring, or one made before unlock() connected this block, holds less than
+    // two
+    // batches.
     return std::max(frame, std::min(output_multiple() / frame_items() * frame, ring_items / 2));
 }
 

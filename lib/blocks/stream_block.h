@@ -83,6 +83,7 @@ private:
     std::unique_ptr<device::engine> d_engine;
     std::unique_ptr<gpu_runner> d_runner;
     size_t d_batch_items = 1; //!< Of the output with the most.
+    int d_idle_multiple = 1;  //!< Between runs, when the scheduler makes buffers.
     uint64_t d_next_frame = 0;
     std::weak_ptr<gr::block_detail> d_run; //!< The scheduler makes a new detail for each run.
     std::atomic<bool> d_is_running{false};

@@ -20,6 +20,11 @@ namespace {
 std::mutex registry_mutex;
 std::map<std::string, std::weak_ptr<device::gpu>> registry;
 
+std::string passed_over; //!< The last GPU that "auto" could not take, and why.
+
+//! Enough for the rings of a few blocks.
+constexpr size_t least_free_bytes = size_t{1} << 30;
+
 const device::cuda_inventory& inventory()
 {
     static const device::cuda_inventory found = [] {
@@ -44,6 +49,35 @@ std::optional<int> cuda_index(const std::string& name)
     return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(index) : std::nullopt;
 }
 
+std::shared_ptr<device::gpu> open_cuda(int index, [[maybe_unused]] size_t needed_bytes)
+{
+    auto& slot = registry[fmt::format("cuda:{}", index)];
+    auto gpu = slot.lock();
+    if constexpr (device::cuda_built) {
+        if (!gpu) {
+            gpu = device::open_cuda_gpu(index);
+            if (const size_t free = device::cuda_free_bytes(*gpu); free < needed_bytes) {
+                throw std::runtime_error(fmt::format("only {} MiB are free", free >> 20));
+            }
+            slot = gpu;
+        }
+    }
+    return gpu;
+}
+
+//! A GPU that other programs have filled, or hold alone, is passed over.
+std::shared_ptr<device::gpu> open_any()
+{
+    for (const auto& [index, description] : inventory().gpus) {
+        try {
+            return open_cuda(index, least_free_bytes);
+        } catch (const std::runtime_error& error) {
+            passed_over = fmt::format("cuda:{} is in use: {}", index, error.what());
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 std::string why_no_gpu() { return inventory().why_none; }
@@ -60,6 +94,12 @@ std::vector<device_info> devices()
     return found;
 }
 
+std::string device::why_auto_is_cpu()
+{
+    const std::lock_guard lock(registry_mutex);
+    return why_no_gpu() + passed_over;
+}
+
 void device::offer(const std::shared_ptr<gpu>& gpu)
 {
     const std::lock_guard lock(registry_mutex);
@@ -68,10 +108,13 @@ void device::offer(const std::shared_ptr<gpu>& gpu)
 
 std::shared_ptr<device::gpu> device::open(const std::string& name)
 {
-    if (name == "cpu" || (name == "auto" && inventory().gpus.empty())) {
+    if (name == "cpu") {
         return nullptr;
     }
     const std::lock_guard lock(registry_mutex);
+    if (name == "auto") {
+        return open_any();
+    }
     if (const auto known = registry.find(name); known != registry.end()) {
         if (auto gpu = known->second.lock()) {
             return gpu;
@@ -79,7 +122,7 @@ std::shared_ptr<device::gpu> device::open(const std::string& name)
     }
 
     const std::optional<int> asked = cuda_index(name);
-    if (!asked && name != "auto" && name != "cuda") {
+    if (!asked && name != "cuda") {
         throw std::invalid_argument(
             fmt::format("device '{}' is unknown: use auto, cpu, cuda or cuda:N", name));
     }
@@ -93,14 +136,7 @@ std::shared_ptr<device::gpu> device::open(const std::string& name)
         throw std::invalid_argument(fmt::format(
             "device '{}' is not a usable GPU: `gpuwave devices` lists those that are", name));
     }
-    auto& slot = registry[fmt::format("cuda:{}", index)];
-    auto gpu = slot.lock();
-    if constexpr (cuda_built) {
-        if (!gpu) {
-            slot = gpu = open_cuda_gpu(index);
-        }
-    }
-    return gpu;
+    return open_cuda(index, 0);
 }
 
 } // namespace gr::gpuwave

@@ -20,7 +20,7 @@ std::shared_ptr<gpu> open_cuda_gpu(int index);
 double cuda_seconds(gpu& gpu, int repeats, const std::function<void()>& kernels);
 //! Queues a copy within the device.
 void cuda_copy(gpu& gpu, void* to, const void* from, size_t bytes);
-//! For leak tests.
+
 size_t cuda_free_bytes(gpu& gpu);
 
 } // namespace gr::gpuwave::device

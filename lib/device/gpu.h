@@ -65,6 +65,8 @@ public:
 
     //! The size at which launches and thread wake-ups stop mattering.
     size_t batch_bytes = size_t{32} << 20;
+    //! The size at which a copy from the host nears the rate of the bus.
+    size_t upload_bytes() const { return batch_bytes / 8; }
     //! Stream bytes that blocks have copied to or from the host.
     std::atomic<uint64_t> copied_bytes{0};
 };
@@ -74,6 +76,9 @@ public:
  * Equal names give the same object. Throws if the name is wrong or the GPU is missing.
  */
 std::shared_ptr<gpu> open(const std::string& name);
+
+//! Why "auto" last gave the CPU.
+std::string why_auto_is_cpu();
 
 //! Lets open() find `gpu` by its name for as long as it lives.
 void offer(const std::shared_ptr<gpu>& gpu);

@@ -8,9 +8,13 @@ endif()
 
 # Tests lie beside what they test.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ../qa_*.cc)
+if(NOT GPUWAVE_HAS_CUDA)
+    list(FILTER test_sources EXCLUDE REGEX "/qa_cuda_[^/]*$")
+endif()
 add_executable(gpuwave-tests harness.cc stand_in_gpu.cc ${test_sources})
 target_link_libraries(gpuwave-tests PRIVATE
     gnuradio-gpuwave gpuwave-internals gnuradio::gnuradio-blocks PkgConfig::test_libraries)
+target_include_directories(gpuwave-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(gpuwave-tests PRIVATE -O1 -ffp-contract=off)
 
 function(add_suite suite)
@@ -21,8 +25,9 @@ endfunction()
 
 add_suite(flow cpu stand-in cuda)
 add_suite(leaks stand-in cuda)
-# It counts the card's free memory, which other tests would change.
-set_tests_properties(leaks.cuda PROPERTIES RUN_SERIAL ON)
+add_suite(scarcity cuda)
+# They count or fill the card's free memory.
+set_tests_properties(leaks.cuda scarcity.cuda PROPERTIES RUN_SERIAL ON)
 add_suite(faults cpu)
 add_suite(cuda_faults cuda)
 add_suite(quantize cpu cuda)
