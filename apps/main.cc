@@ -12,8 +12,9 @@ action add_bench(CLI::App& command)
 {
     const auto chosen = std::make_shared<bench::options>();
     command
-        .add_option("workloads", chosen->names,
-                    "Names such as L1, G1 or accuracy. Default: all but sweep and radio.")
+        .add_option(
+            "workloads", chosen->names,
+            "Names such as L1, G1 or accuracy. Default: all but sweep, radio and width.")
         ->delimiter(',')
         ->default_str("");
     command.add_option(

@@ -23,6 +23,7 @@ std::vector<workload> chosen_workloads(const options& options)
         all.insert(all.end(), group.begin(), group.end());
     }
     all.push_back({"accuracy", measure_accuracy});
+    all.push_back({"width", measure_width, false});
 
     std::vector<workload> chosen;
     std::vector<std::string> known;

@@ -273,6 +273,44 @@ gr::block_sptr make_random_source(size_t item_bytes, data kind)
     return gnuradio::make_block_sptr<random_source>(item_bytes, kind);
 }
 
+double block_rate(const gr::block_sptr& block,
+                  const std::function<gr::block_sptr(size_t)>& make_source,
+                  const std::function<std::vector<gr::block_sptr>(size_t)>& make_drain)
+{
+    const auto flowgraph = gr::make_top_block("bench");
+    const auto in = block->input_signature();
+    const auto out = block->output_signature();
+    const int inputs =
+        in->max_streams() < 0 && block->name().rfind("max", 0) != 0 ? 2 : in->min_streams();
+    for (int port = 0; port < inputs; ++port) {
+        flowgraph->connect(make_source(in->sizeof_stream_item(port)), 0, block, port);
+    }
+    for (int port = 0; port < out->min_streams(); ++port) {
+        const std::vector<gr::block_sptr> drain = make_drain(out->sizeof_stream_item(port));
+        for (size_t i = 0; i < drain.size(); ++i) {
+            flowgraph->connect(i == 0 ? block : drain[i - 1], i == 0 ? port : 0, drain[i], 0);
+        }
+    }
+    flowgraph->start();
+    const double rate = steady_rate([&] {
+        return inputs > 0 ? block->nitems_read(0) * in->sizeof_stream_item(0)
+                          : block->nitems_written(0) * out->sizeof_stream_item(0);
+    });
+    flowgraph->stop();
+    flowgraph->wait();
+    require_no_error(block);
+    return rate;
+}
+
+double host_rate(const gr::block_sptr& block, data kind)
+{
+    return block_rate(
+        block, [=](size_t bytes) { return make_random_source(bytes, kind); },
+        [](size_t bytes) {
+            return std::vector<gr::block_sptr>{gr::blocks::null_sink::make(bytes)};
+        });
+}
+
 double flowgraph_rate(const std::vector<gr::block_sptr>& chain,
                       const engine_maker& reference,
                       bool on_one_core)

@@ -52,6 +52,16 @@ size_t large_call(const device::frame_shape& shape, const gpu_pointer& gpu);
 gr::block_sptr make_random_source(size_t item_bytes, data kind);
 
 /*!
+ * Bytes a second into a block's first input, or out of a source. The two functions get the size
+ * of a port's items, and make what feeds it and the chain that drains it.
+ */
+double block_rate(const gr::block_sptr& block,
+                  const std::function<gr::block_sptr(size_t)>& make_source,
+                  const std::function<std::vector<gr::block_sptr>(size_t)>& make_drain);
+//! The same between random sources and null sinks.
+double host_rate(const gr::block_sptr& block, data kind);
+
+/*!
  * Items a second into a stock null sink at the end of `chain`. `reference`, if given, makes the
  * engine of the last block, whose first output is then checked.
  */

@@ -36,6 +36,7 @@ std::vector<workload> gnss_workloads(const options& options);
 std::vector<workload> stream_workloads();
 std::vector<workload> operation_workloads();
 figures measure_accuracy(const gpu_pointer& gpu);
+figures measure_width(const gpu_pointer& gpu);
 
 inline const char* kind_of(const gpu_pointer& gpu) { return gpu ? "gpu" : "cpu"; }
 inline std::string name_of(const gpu_pointer& gpu) { return gpu ? gpu->name() : "cpu"; }

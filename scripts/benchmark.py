@@ -1,0 +1,172 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Times each block in a Python flowgraph, and each command, on a small and a large file."""
+
+import argparse
+import functools
+import pathlib
+import statistics
+import subprocess
+import tempfile
+import time
+from typing import Any, Callable
+
+import numpy as np
+from gnuradio import blocks, gpuwave, gr
+
+SMALL_BYTES = 1 << 20
+LARGE_BYTES = 1 << 30
+
+# No size is one that `gpuwave bench` uses.
+VLEN = 1000
+TAPS = list(np.hanning(49))
+ORDER = list(np.random.default_rng(1).permutation(VLEN))
+POINTS = list(np.exp(2j * np.pi * np.arange(16) / 16))
+SKY = dict(signals="gps_l1ca gal_e1", sample_rate=5e6, position=[-33.9, 18.4, 20])
+
+Maker = Callable[..., Any]
+bind = functools.partial
+BLOCKS: dict[str, tuple[str, Maker]] = {
+    "gnss_source": ("", bind(gpuwave.gnss_source, gpuwave.scenario(**SKY))),
+    "gnss_search": ("floats", bind(gpuwave.gnss_search, "gps_l1ca", 2.5e6)),
+    "ldpc_encoder packed": ("bits", bind(gpuwave.ldpc_encoder, 2, 208, packed=True)),
+    "ldpc_encoder": ("bits", bind(gpuwave.ldpc_encoder, 2, 208)),
+    "nr_encoder packed": ("bits", bind(gpuwave.nr_encoder.from_mcs, 19, 106, packed=True)),
+    "nr_encoder": ("bits", bind(gpuwave.nr_encoder.from_mcs, 19, 106)),
+    "nr_modulator packed": ("bits", bind(gpuwave.nr_modulator, 6, 60000, 7, packed=True)),
+    "nr_modulator": ("bits", bind(gpuwave.nr_modulator, 6, 60000, 7)),
+    "quantizer": ("floats", bind(gpuwave.quantizer, "sc8")),
+    "quantizer AGC": ("floats", bind(gpuwave.quantizer, "sc2", agc=True)),
+    "dequantizer": ("bits", bind(gpuwave.dequantizer, "sc8")),
+    "multiply_const": ("floats", bind(gpuwave.multiply_const, 1j)),
+    "add": ("floats", bind(gpuwave.add, 3)),
+    "multiply": ("floats", gpuwave.multiply),
+    "multiply_conjugate": ("floats", gpuwave.multiply_conjugate),
+    "complex_to_mag_squared": ("floats", gpuwave.complex_to_mag_squared),
+    "nlog10": ("floats", gpuwave.nlog10),
+    "rotator": ("floats", bind(gpuwave.rotator, 1.3)),
+    "add_noise": ("floats", bind(gpuwave.add_noise, 0.1)),
+    "fir_filter": ("floats", bind(gpuwave.fir_filter, 5, TAPS)),
+    "interp_fir_filter": ("floats", bind(gpuwave.interp_fir_filter, 3, TAPS)),
+    "reduce": ("floats", bind(gpuwave.reduce, "mean", VLEN, 10)),
+    "regroup": ("floats", bind(gpuwave.regroup, 1, VLEN)),
+    "gather": ("floats", bind(gpuwave.gather, ORDER, VLEN)),
+    "scatter": ("floats", bind(gpuwave.scatter, ORDER, VLEN)),
+    "keep": ("floats", bind(gpuwave.keep, 0.3)),
+    "sort": ("floats", bind(gpuwave.sort, VLEN)),
+    "top_k": ("floats", bind(gpuwave.top_k, VLEN, 5)),
+    "median": ("floats", bind(gpuwave.median, VLEN)),
+    "search_sorted": ("floats", bind(gpuwave.search_sorted, list(np.linspace(-1, 1, 15)))),
+    "nearest": ("floats", bind(gpuwave.nearest, POINTS)),
+    "fft": ("floats", bind(gpuwave.fft, VLEN)),
+}
+COMMANDS = {
+    "gnss": "gnss --signals gps_l1ca,gal_e1 --sample-rate 5e6 --duration {seconds} -o /dev/null",
+    "gps-sdr-sim": "gps-sdr-sim -e {nav} -s 5000000 -d {seconds} -o /dev/null",
+    "ldpc": "ldpc {bits} --base-graph 2 --lifting-size 208 -o /dev/null",
+    "ldpc --mcs": "ldpc {bits} --mcs 19 --n-prb 106 -o /dev/null",
+    "quantize": "quantize {floats} --format sc8 -o /dev/null",
+    "inspect": "inspect {floats} --format fc32 --sample-rate 2.5e6 --signals gps_l1ca",
+    "inspect, all signals": "inspect {floats} --format fc32 --sample-rate 2.5e6",
+}
+
+
+def write_inputs(folder: pathlib.Path, size: int) -> dict[str, pathlib.Path]:
+    random = np.random.default_rng(1)
+    patterns = {
+        "floats": random.normal(0, 0.2, 1_000_003).astype(np.float32).view(np.uint8),
+        "bits": random.integers(0, 2, 1_000_003, np.uint8),
+    }
+    for kind, pattern in patterns.items():
+        np.resize(pattern, size).tofile(folder / f"{kind}{size}")
+    return {kind: folder / f"{kind}{size}" for kind in patterns}
+
+
+def flowgraph_of(block: Any, path: pathlib.Path | None, endless: bool) -> Any:
+    top = gr.top_block()
+    ins, outs = block.input_signature(), block.output_signature()
+    for port in range(ins.min_streams()):
+        source = blocks.file_source(ins.sizeof_stream_item(port), str(path), endless)
+        top.connect(source, (block, port))
+    for port in range(outs.min_streams()):
+        size = outs.sizeof_stream_item(port)
+        ends = [] if path or endless else [blocks.head(size, SMALL_BYTES // size)]
+        top.connect((block, port), *ends, blocks.null_sink(size))
+    return top
+
+
+def running_rate(make: Callable[[], Any], path: pathlib.Path | None) -> float:
+    """Bytes a second into the block, or out of a source."""
+    block = make()
+    top = flowgraph_of(block, path, endless=True)
+    ports = block.input_signature() if path else block.output_signature()
+    count = block.nitems_read if path else block.nitems_written
+    top.start()
+    time.sleep(0.1)
+    first, began = count(0), time.perf_counter()
+    time.sleep(0.4)
+    rate = (count(0) - first) * ports.sizeof_stream_item(0) / (time.perf_counter() - began)
+    top.stop()
+    top.wait()
+    if block.error():
+        raise RuntimeError(block.error())
+    return float(rate)
+
+
+def milliseconds(work: Callable[[], Any], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(1e3 * (time.perf_counter() - began))
+    return statistics.median(times)
+
+
+def print_row(name: str, cells: list[Any]) -> None:
+    texts = [cell if isinstance(cell, str) else f"{cell:.4g}" for cell in cells]
+    print(f"{name:<24}" + "".join(f"{text:>9}" for text in texts), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="rows to time; by default all")
+    parser.add_argument("--command", default="gpuwave")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    gr.logging().set_default_level(gr.log_levels.off)
+    devices = ["cpu"] if gpuwave.why_no_gpu() else ["cpu", "cuda", "auto"]
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = pathlib.Path(name)
+        files = {size: write_inputs(folder, size) for size in (SMALL_BYTES, LARGE_BYTES)}
+        print("Flowgraphs: ms for 1 MiB from construction to the end, then GB/s while running")
+        print_row("", 2 * devices)
+        for row, (kind, make) in BLOCKS.items():
+            if row in (options.names or BLOCKS):
+                small, large = files[SMALL_BYTES].get(kind), files[LARGE_BYTES].get(kind)
+                makers = [bind(make, device=device) for device in devices]
+                times = [
+                    milliseconds(lambda: flowgraph_of(own(), small, False).run(), options.repeats)
+                    for own in makers
+                ]
+                print_row(row, times + [running_rate(own, large) / 1e9 for own in makers])
+
+        def run(words: str) -> None:
+            subprocess.run([options.command, *words.split()], check=True, capture_output=True)
+
+        nav = folder / "sky.rnx"
+        run(f"gnss --duration 1 --rinex-nav {nav} -o /dev/null")
+        print("Commands: ms for 1 MiB, then for 1 GiB")
+        print_row("", 2 * devices)
+        for row, template in COMMANDS.items():
+            if row in (options.names or COMMANDS):
+                lines = [
+                    template.format(seconds=size / 20e6, nav=nav, **paths) + f" --device {device}"
+                    for size, paths in files.items()
+                    for device in devices
+                ]
+                print_row(row, [milliseconds(bind(run, line), options.repeats) for line in lines])
+
+
+if __name__ == "__main__":
+    main()
