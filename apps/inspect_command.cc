@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "commands.h"
+#include "device/arguments.h"
 #include "files.h"
-#include "gnss/scenario/checks.h"
 #include "gnss/signal/signal.h"
 #include "inspect/inspection.h"
 
@@ -42,7 +42,7 @@ quantize::recording recording_of(const inspect_options& options)
             "{}: no metadata gives its format and rate: use --format and --sample-rate",
             options.input));
     }
-    gnss::checked("sample_rate", *found.sample_rate, 1, 2e9, "samples a second");
+    checked("sample_rate", *found.sample_rate, 1, 2e9, "samples a second");
     if (found.format_name == "fc32") {
         found.format.reset();
     } else {

@@ -243,17 +243,25 @@ json search_for(const gnss::signal& signal, const inspection& asked, const gpu_p
     const double left_s = double(file.samples()) / *recording.sample_rate - asked.skip_s;
     const double period_s = gnss::replica::period_s(signal);
     const double fits_s = (std::floor(left_s / period_s + 1e-6) - 1) * period_s;
-    auto searches = gnss::acquisitions_for(
-        {&signal, *recording.sample_rate, *recording.center_freq, !recording.is_complex,
-         asked.max_doppler_hz, std::min(asked.duration_s, std::max(fits_s, period_s))},
-        gpu);
+    const gnss::search_settings settings{
+        &signal,
+        *recording.sample_rate,
+        *recording.center_freq,
+        !recording.is_complex,
+        asked.max_doppler_hz,
+        std::min(asked.duration_s, std::max(fits_s, period_s))};
     json found = json::object();
-    if (!searches.empty()) {
-        found[fits_s > 0 ? "searched" : "too_short_for"] = {signal.name};
+    if (settings.channels().empty()) {
+        return found;
     }
+    found[fits_s > 0 ? "searched" : "too_short_for"] = {signal.name};
+    if (fits_s <= 0) {
+        return found;
+    }
+    auto searches = gnss::acquisitions_for(settings, gpu);
     const auto backend = stream::make_backend(gpu);
     device::memory samples;
-    for (size_t i = 0; i < searches.size() && fits_s > 0; ++i) {
+    for (size_t i = 0; i < searches.size(); ++i) {
         const auto results = searches[i].run(
             backend->assign(samples, file.values(size_t(asked.skip_s * *recording.sample_rate),
                                                  searches[i].input_samples())));

@@ -97,7 +97,7 @@ fec::generic_encoder::sptr
 nr_encoder_def(int tb_size, double code_rate, int modulation_order, int layers, int rv)
 {
     ldpc::require_modulation_order(modulation_order);
-    ldpc::require_range("layers", layers, 1, 4);
+    checked("layers", layers, 1, 4);
     const std::shared_ptr chain = ldpc::make_cpu_transport_chain();
     const auto load = [=](ldpc::bit_stream& stream, int bits) {
         const int coded_bits =

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/stream_block.h"
-#include "gnss/scenario/checks.h"
+
 #include "gnss/search/acquisition.h"
 #include "stream/operation.h"
 
@@ -28,10 +28,9 @@ public:
         for (const gnss::acquisition& search : d_searches) {
             samples = std::max(samples, search.input_samples());
         }
-        stream::checked_count("the number of samples in a search", samples, 1,
-                              2 * stream::most_values);
+        checked("the number of samples in a search", samples, 1, 2 * stream::most_values);
         d_frames_per_search =
-            std::max(1LL, std::llround(gnss::checked("interval", interval_s, 0, 1e8, "s") *
+            std::max(1LL, std::llround(checked("interval", interval_s, 0, 1e8, "s") *
                                        settings.sample_rate / double(samples)));
         const size_t codes = settings.signal->channel_step_hz != 0
                                  ? glonass_channels

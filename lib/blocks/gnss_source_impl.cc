@@ -3,6 +3,7 @@
 #include "blocks/ring.h"
 #include "blocks/settings.h"
 #include "blocks/stream_block.h"
+#include "device/arguments.h"
 #include "gnss/source.h"
 #include "quantize/metadata.h"
 
@@ -143,11 +144,7 @@ public:
 private:
     const gnss::band_setup& band_at(size_t index) const
     {
-        if (index >= bands()) {
-            throw std::invalid_argument(
-                fmt::format("band is {}, but must be from 0 to {}", index, bands() - 1));
-        }
-        return d_setup.bands[index];
+        return d_setup.bands[checked("band", index, 0, bands() - 1)];
     }
 
     std::string time_text(long double t_s) const

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gnss/source.h"
 
+#include "device/cores.h"
 #include "device/host_run.h"
-
-#include <sched.h>
-
-#include <future>
 
 namespace gr::gpuwave::gnss {
 
@@ -14,14 +11,6 @@ namespace {
 //! A thread's start costs as much as making a few thousand.
 constexpr size_t least_turn_samples = size_t{1} << 15;
 constexpr size_t most_threads = 32;
-
-size_t usable_cores()
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0
-               ? std::min<size_t>(CPU_COUNT(&cores), most_threads)
-               : most_threads;
-}
 
 device::frame_shape shape_of(const setup& setup)
 {
@@ -93,9 +82,8 @@ size_t source::batch_scale() const
         return 1;
     }
     // A team has the small batch of the CPU to go by. One GPU needs long calls to overlap the
-    // copies
-    // of a wide band with its kernels.
-    return d_gpus.empty()                 ? std::min<size_t>(2 * usable_cores(), 24)
+    // copies of a wide band with its kernels.
+    return d_gpus.empty()                 ? 2 * device::usable_cores(12)
            : d_gpus.size() > 1            ? 32 * d_gpus.size()
            : d_setup.bands[0].is_direct() ? 1
                                           : 3;
@@ -105,8 +93,8 @@ size_t source::workers_for(const device::job& job) const
 {
     const size_t worth_having =
         divide_up(job.frames * d_setup.frame_samples(0), least_turn_samples);
-    return std::min(
-        {d_gpus.empty() ? usable_cores() : d_gpus.size(), worth_having, job.frames});
+    return std::min({d_gpus.empty() ? device::usable_cores(most_threads) : d_gpus.size(),
+                     worth_having, job.frames});
 }
 
 void source::run(const device::job& job)
@@ -121,24 +109,16 @@ void source::run(const device::job& job)
         controls = d_controls;
         d_next_frame = job.first_frame + job.frames;
     }
-    const auto take_turn = [&](size_t i) {
-        const size_t first = job.frames * i / count;
-        d_workers[i]->take_turn(slice(job, first, job.frames * (i + 1) / count - first),
-                                controls);
-    };
-    std::vector<std::future<void>> others;
-    for (size_t i = 1; i < count; ++i) {
-        others.push_back(std::async(std::launch::async, take_turn, i));
-    }
-    if (count > 0) {
-        take_turn(0);
-    }
-    if (d_truth) {
-        d_truth->write_until(job.first_frame + job.frames, controls);
-    }
-    for (std::future<void>& other : others) {
-        other.get();
-    }
+    device::side_by_side(count, [&](size_t i) {
+        if (i < count) {
+            const size_t first = job.frames * i / count;
+            d_workers[i]->take_turn(slice(job, first, job.frames * (i + 1) / count - first),
+                                    controls);
+        }
+        if (i == 0 && d_truth) {
+            d_truth->write_until(job.first_frame + job.frames, controls);
+        }
+    });
 }
 
 void source::restart()

@@ -2,23 +2,13 @@
 // The limits of NR settings, and the words for refusing one.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <stdexcept>
+#include "device/arguments.h"
 
 namespace gr::gpuwave::ldpc {
 
 // Above the 1.6 and 1.9 million of a slot of 275 resource blocks with four layers of 1024-QAM.
 constexpr int largest_tb_size = 1 << 21;
 constexpr int most_coded_bits = 1 << 22;
-
-inline void require_range(const char* name, int64_t value, int64_t lowest, int64_t highest)
-{
-    if (value < lowest || value > highest) {
-        throw std::invalid_argument(
-            fmt::format("{} is {}, but must be from {} to {}", name, value, lowest, highest));
-    }
-}
 
 inline void require_modulation_order(int order)
 {

@@ -89,10 +89,10 @@ tunable<complex_list> fir_filter(size_t factor,
                                  bool is_complex,
                                  const gpu_pointer& gpu)
 {
-    checked_count(interpolates ? "interpolation" : "decimation", factor, 1, most_factor);
+    checked_count(interpolates ? "interpolation" : "decimation", factor, most_factor);
     const auto latest =
         std::make_shared<setting<complex_list>>(taps, [=](const complex_list& given) {
-            checked_count("the number of taps", given.size(), 1, most_taps);
+            checked_count("the number of taps", given.size(), most_taps);
             for (const std::complex<float> tap : given) {
                 require_finite("taps", tap);
             }

@@ -2,21 +2,7 @@
 // Operations that make each item of one item.
 #include "stream/operation.h"
 
-#include <fmt/ranges.h>
-
 namespace gr::gpuwave::stream {
-
-size_t checked_choice(const char* name,
-                      const std::string& value,
-                      const std::vector<std::string>& choices)
-{
-    const size_t index = std::find(choices.begin(), choices.end(), value) - choices.begin();
-    if (index == choices.size()) {
-        throw std::invalid_argument(fmt::format("{} is '{}', but must be one of: {}", name,
-                                                value, fmt::join(choices, ", ")));
-    }
-    return index;
-}
 
 layout::layout(const std::string& type, size_t vlen)
     : is_complex(checked_choice("type", type, {"float", "complex"}) == 1),
@@ -70,7 +56,7 @@ engine_pointer
 combine(bool multiplies, size_t inputs, const layout& items, const gpu_pointer& gpu)
 {
     return make_operation(
-        {items.side(), items.side(), false, checked_count("inputs", inputs, 2, 64) - 1}, gpu,
+        {items.side(), items.side(), false, checked("inputs", inputs, 2, 64) - 1}, gpu,
         [=](operation& self, const device::job& job) {
             if (!multiplies) {
                 combine_all<float, false>(*self.backend, job, job.frames * items.floats());
@@ -139,12 +125,8 @@ tunable<double> rotator(double phase_inc, bool is_complex, const gpu_pointer& gp
 tunable<double>
 add_noise(double amplitude, uint64_t seed, bool is_complex, const gpu_pointer& gpu)
 {
-    const auto rms = std::make_shared<setting<double>>(amplitude, [](double value) {
-        if (!(value >= 0 && value <= 1e18)) {
-            throw std::invalid_argument(
-                fmt::format("amplitude is {}, but must be from 0 to 1e18", value));
-        }
-    });
+    const auto rms = std::make_shared<setting<double>>(
+        amplitude, [](double value) { checked("amplitude", value, 0, 1e18); });
     const device::frame_side side{is_complex ? sizeof(complex_value) : sizeof(float), 1};
     return {make_operation({side, side}, gpu,
                            [=](operation& self, const device::job& job) {
@@ -183,8 +165,7 @@ engine_pointer search_sorted(const std::vector<float>& table, const gpu_pointer&
 
 engine_pointer nearest(const complex_list& points, const gpu_pointer& gpu)
 {
-    const auto count =
-        int32_t(checked_count("the number of points", points.size(), 1, 1 << 16));
+    const auto count = int32_t(checked_count("the number of points", points.size(), 1 << 16));
     for (const std::complex<float> point : points) {
         require_finite("points", point);
     }

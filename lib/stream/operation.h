@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "device/arguments.h"
 #include "stream/operations.h"
-
-#include <fmt/format.h>
 
 #include <array>
 
@@ -63,14 +62,9 @@ void by_type(bool is_complex, const Body& body)
     }
 }
 
-inline size_t
-checked_count(const char* name, size_t value, size_t least = 1, size_t most = most_values)
+inline size_t checked_count(const char* name, size_t value, size_t most = most_values)
 {
-    if (value < least || value > most) {
-        throw std::invalid_argument(
-            fmt::format("{} is {}, but must be from {} to {}", name, value, least, most));
-    }
-    return value;
+    return checked(name, value, 1, most);
 }
 
 inline void require_finite(const char* name, std::complex<double> value)
@@ -79,10 +73,5 @@ inline void require_finite(const char* name, std::complex<double> value)
         throw std::invalid_argument(fmt::format("{} must be finite", name));
     }
 }
-
-//! Its place among the choices.
-size_t checked_choice(const char* name,
-                      const std::string& value,
-                      const std::vector<std::string>& choices);
 
 } // namespace gr::gpuwave::stream

@@ -79,7 +79,7 @@ engine_pointer reduce(const std::string& operation_name,
         throw std::invalid_argument(is_extreme ? "min and max need floats"
                                                : "only min and max have indices");
     }
-    checked_count("across", across, 0, most_values / items.vlen);
+    checked("across", across, 0, most_values / items.vlen);
     layout out = items;
     out.vlen = across > 0 ? items.vlen : 1;
     const size_t rows = across > 0 ? across : items.vlen;
@@ -176,7 +176,7 @@ engine_pointer
 sort(size_t vlen, bool descending, size_t count, bool indices, const gpu_pointer& gpu)
 {
     device::frame_shape shape{layout("float", vlen).side(),
-                              layout("float", checked_count("k", count, 1, vlen)).side()};
+                              layout("float", checked_count("k", count, vlen)).side()};
     shape.other_outs.resize(indices ? 1 : 0, shape.out);
     return make_operation(shape, gpu, [=](operation& self, const device::job& job) {
         for_sorted(self, job, vlen, descending, count,

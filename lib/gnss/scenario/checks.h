@@ -2,6 +2,7 @@
 // Checks that several of a scenario's keys share.
 #pragma once
 
+#include "device/arguments.h"
 #include "gnss/satellite.h"
 
 #include <fmt/format.h>
@@ -12,17 +13,6 @@
 namespace gr::gpuwave::gnss {
 
 constexpr double longest_time_s = 1e8;
-
-//! Its message, like all about a scenario, begins with the key.
-inline double
-checked(const std::string& name, double value, double lowest, double highest, const char* unit)
-{
-    if (!(value >= lowest && value <= highest)) {
-        throw std::invalid_argument(fmt::format("{} is {}, but must be from {:g} to {:g} {}",
-                                                name, value, lowest, highest, unit));
-    }
-    return value;
-}
 
 inline double checked_cn0(const std::string& name, double value)
 {

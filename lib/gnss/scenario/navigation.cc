@@ -16,11 +16,7 @@ constexpr int64_t rollover_s = 1024 * seconds_per_week;
 
 bool is_on(const char* name, const std::string& value, const char* model)
 {
-    if (value != model && value != "off") {
-        throw std::invalid_argument(
-            fmt::format("{} is '{}', but must be {} or off", name, value, model));
-    }
-    return value == model;
+    return checked_choice(name, value, {model, "off"}) == 0;
 }
 
 gps_time time_of(const char* key,
@@ -252,11 +248,7 @@ sky::settings sky_for(const scenario& scenario,
 {
     sky::settings sky;
     set_receiver_keys(scenario, sky);
-    if (scenario.redate != "off" && scenario.redate != "same_sky" &&
-        scenario.redate != "same_elements") {
-        throw std::invalid_argument(fmt::format(
-            "redate is '{}', but must be off, same_sky or same_elements", scenario.redate));
-    }
+    checked_choice("redate", scenario.redate, {"off", "same_sky", "same_elements"});
     navigation_data data;
     data.wanted = systems;
     for (const std::string& path : scenario.nav) {

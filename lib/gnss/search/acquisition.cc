@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gnss/search/acquisition.h"
 
-#include "gnss/scenario/checks.h"
+#include "device/arguments.h"
+#include "device/cores.h"
 #include "gnss/synth/pulse.h"
 #include "stream/operations.h"
 
@@ -18,6 +19,9 @@ constexpr double least_prominence = 2;
 constexpr double least_deviations = 7;
 //! Up to this period, the Doppler is read from the turn of the phase between periods.
 constexpr double longest_turn_s = 0.0045;
+
+//! Each thread transforms the samples again, so it should have several codes.
+constexpr size_t least_lane_codes = 4;
 
 int decimation_for(const search_settings& settings)
 {
@@ -49,12 +53,6 @@ std::pair<double, double> vertex_of(double before, double at, double after)
 
 } // namespace
 
-double search_settings::power_in_band(double carrier_hz) const
-{
-    return power_kept(*signal, sample_rate / (is_real ? 2 : 1),
-                      carrier_hz - center_freq - (is_real ? sample_rate / 4 : 0));
-}
-
 acquisition::acquisition(const search_settings& settings,
                          int channel,
                          std::vector<satellite> satellites,
@@ -69,10 +67,14 @@ acquisition::acquisition(const search_settings& settings,
       d_step_hz(d_rate / d_replica.period_samples() *
                 (d_replica.period_samples() > longest_turn_s * d_rate ? 2.0 / 3 : 0.5)),
       d_side_trials(int(std::lround(settings.max_doppler_hz / d_step_hz))),
-      d_backend(stream::make_backend(gpu)),
-      d_forward(d_backend->make_transform(d_replica.size(), true)),
-      d_inverse(d_backend->make_transform(d_replica.size(), false))
+      d_backend(stream::make_backend(gpu))
 {
+    const size_t lanes = gpu ? 1 : device::usable_cores(divide_up(codes(), least_lane_codes));
+    while (d_lanes.size() < lanes) {
+        const auto backend = stream::make_backend(gpu);
+        d_lanes.push_back({backend, backend->make_transform(d_replica.size(), true),
+                           backend->make_transform(d_replica.size(), false)});
+    }
     d_backend->assign(d_codes, d_replica.spectra(d_satellites));
     std::vector<double> dopplers_hz;
     for (int trial = 0; trial <= 2 * d_side_trials; ++trial) {
@@ -151,26 +153,49 @@ acquisition::pieces_for(const std::vector<double>& dopplers_hz) const
     return pieces;
 }
 
-const stream::complex_value* acquisition::block_spectra(const piece* pieces, size_t rows)
+const stream::complex_value*
+acquisition::block_spectra(lane& own, const piece* pieces, size_t rows)
 {
-    auto* const spectra = d_backend->room<complex_value>(d_spectra, rows * d_replica.size());
-    d_forward->run(stream::rotated<complex_value>{d_samples, {}, pieces}, rows, spectra);
+    auto* const spectra =
+        own.backend->room<complex_value>(own.spectra, rows * d_replica.size());
+    own.forward->run(stream::rotated<complex_value>{d_samples, {}, pieces}, rows, spectra);
     return spectra;
 }
 
-const float* acquisition::powers(const complex_value* blocks, size_t first_code, size_t codes)
+const float*
+acquisition::powers(lane& own, const complex_value* blocks, size_t first_code, size_t codes)
 {
     const size_t size = d_replica.size();
     auto* const correlations =
-        d_backend->room<complex_value>(d_products, codes * d_blocks * size);
-    auto* const sums = d_backend->room<float>(d_powers, codes * d_lags);
-    d_inverse->run(stream::cross_spectra{blocks,
-                                         d_codes.data<complex_value>() + first_code * size,
-                                         uint32_t(d_blocks), size},
-                   codes * d_blocks, correlations);
-    d_backend->tabulate(stream::summed_power{correlations, uint32_t(d_blocks), size}, codes,
-                        d_lags, sums);
+        own.backend->room<complex_value>(own.products, codes * d_blocks * size);
+    auto* const sums = own.backend->room<float>(own.powers, codes * d_lags);
+    own.inverse->run(stream::cross_spectra{blocks,
+                                           d_codes.data<complex_value>() + first_code * size,
+                                           uint32_t(d_blocks), size},
+                     codes * d_blocks, correlations);
+    own.backend->tabulate(stream::summed_power{correlations, uint32_t(d_blocks), size}, codes,
+                          d_lags, sums);
     return sums;
+}
+
+void acquisition::record(lane& own,
+                         size_t first_code,
+                         size_t end_code,
+                         stream::lag_record* records)
+{
+    const size_t most_codes =
+        divide_up(own.backend->working_set(), d_blocks * d_replica.size());
+    for (int trial = 0; trial <= 2 * d_side_trials; ++trial) {
+        const complex_value* const blocks =
+            block_spectra(own, d_grid_pieces.data<piece>() + trial * d_blocks, d_blocks);
+        for (size_t first = first_code; first < end_code; first += most_codes) {
+            const size_t count = std::min(most_codes, end_code - first);
+            stream::lag_record* const some = records + first * d_lags;
+            own.backend->tabulate(
+                stream::recorded{powers(own, blocks, first, count), some, trial}, 1,
+                count * d_lags, some);
+        }
+    }
 }
 
 std::optional<acquisition::peak> acquisition::peak_of(const stream::lag_record* lags,
@@ -218,9 +243,10 @@ std::vector<std::complex<float>> acquisition::probe(size_t code,
     }
     const size_t results = pieces.size() - rows;
     const piece* const stored = d_backend->assign(d_pieces, pieces);
-    auto* const products = d_backend->room<complex_value>(d_products, pieces.size() * size);
-    auto* const sums = d_backend->room<std::complex<float>>(d_powers, results);
-    d_backend->tabulate(stream::cross_spectra{block_spectra(stored, rows),
+    auto* const products =
+        d_backend->room<complex_value>(d_lanes[0].products, pieces.size() * size);
+    auto* const sums = d_backend->room<std::complex<float>>(d_lanes[0].powers, results);
+    d_backend->tabulate(stream::cross_spectra{block_spectra(d_lanes[0], stored, rows),
                                               d_codes.data<complex_value>() + code * size,
                                               uint32_t(rows), size},
                         rows, size, products);
@@ -270,17 +296,10 @@ std::vector<std::optional<gnss_search::result>> acquisition::run(const void* in)
 {
     tune(in);
     auto* const records = d_backend->room<stream::lag_record>(d_records, codes() * d_lags);
-    const size_t most_codes = divide_up(d_backend->working_set(), d_blocks * d_replica.size());
-    for (int trial = 0; trial <= 2 * d_side_trials; ++trial) {
-        const complex_value* const blocks =
-            block_spectra(d_grid_pieces.data<piece>() + trial * d_blocks, d_blocks);
-        for (size_t first = 0; first < codes(); first += most_codes) {
-            const size_t count = std::min(most_codes, codes() - first);
-            stream::lag_record* const own = records + first * d_lags;
-            d_backend->tabulate(stream::recorded{powers(blocks, first, count), own, trial}, 1,
-                                count * d_lags, own);
-        }
-    }
+    const size_t lanes = d_lanes.size();
+    device::side_by_side(lanes, [&](size_t i) {
+        record(d_lanes[i], codes() * i / lanes, codes() * (i + 1) / lanes, records);
+    });
     const std::vector<stream::lag_record> lags =
         d_backend->values_of(records, codes() * d_lags);
     double floor = 0;
@@ -324,7 +343,9 @@ acquisition::surface acquisition::surface_of(size_t code)
     for (int trial = 0; trial <= 2 * d_side_trials; ++trial) {
         made.doppler_hz.push_back(doppler_of(trial));
         const std::vector<float> row = d_backend->values_of(
-            powers(block_spectra(d_grid_pieces.data<piece>() + trial * d_blocks, d_blocks),
+            powers(d_lanes[0],
+                   block_spectra(d_lanes[0], d_grid_pieces.data<piece>() + trial * d_blocks,
+                                 d_blocks),
                    code, 1),
             d_lags);
         made.power.insert(made.power.end(), row.begin(), row.end());
@@ -332,13 +353,27 @@ acquisition::surface acquisition::surface_of(size_t code)
     return made;
 }
 
+std::vector<int> search_settings::channels() const
+{
+    checked("sample_rate", sample_rate, 1e5, 2e9, "samples a second");
+    checked("center_freq", center_freq, 0, 1e10, "Hz");
+    checked("max_doppler", max_doppler_hz, 0, 1e5, "Hz");
+    checked("duration", duration_s, 1e-3, 0.2, "s");
+    const bool has_channels = signal->channel_step_hz != 0;
+    std::vector<int> held;
+    for (int channel = has_channels ? -7 : 0; channel <= (has_channels ? 6 : 0); ++channel) {
+        if (power_kept(*signal, sample_rate / (is_real ? 2 : 1),
+                       signal->carrier_hz + channel * signal->channel_step_hz - center_freq -
+                           (is_real ? sample_rate / 4 : 0)) >= least_power_in_band) {
+            held.push_back(channel);
+        }
+    }
+    return held;
+}
+
 std::vector<acquisition> acquisitions_for(const search_settings& settings,
                                           const std::shared_ptr<device::gpu>& gpu)
 {
-    checked("sample_rate", settings.sample_rate, 1e5, 2e9, "samples a second");
-    checked("center_freq", settings.center_freq, 0, 1e10, "Hz");
-    checked("max_doppler", settings.max_doppler_hz, 0, 1e5, "Hz");
-    checked("duration", settings.duration_s, 1e-3, 0.2, "s");
     const signal& signal = *settings.signal;
     const bool has_channels = signal.channel_step_hz != 0;
     std::vector<satellite> satellites;
@@ -351,11 +386,8 @@ std::vector<acquisition> acquisitions_for(const search_settings& settings,
         }
     }
     std::vector<acquisition> all;
-    for (int channel = has_channels ? -7 : 0; channel <= (has_channels ? 6 : 0); ++channel) {
-        if (settings.power_in_band(signal.carrier_hz + channel * signal.channel_step_hz) >=
-            least_power_in_band) {
-            all.emplace_back(settings, channel, satellites, gpu);
-        }
+    for (const int channel : settings.channels()) {
+        all.emplace_back(settings, channel, satellites, gpu);
     }
     return all;
 }

@@ -16,8 +16,10 @@ struct search_settings {
     double max_doppler_hz = 5000;
     double duration_s = 0.02; //!< Rounded to code periods. One more is read.
 
-    //! The part of the signal's power that the samples can hold.
-    double power_in_band(double carrier_hz) const;
+    //! The carriers that the samples hold enough of: GLONASS's channels, or else 0 alone.
+    //! Throws
+    //! std::invalid_argument for a bad setting.
+    std::vector<int> channels() const;
 };
 
 /*!
@@ -63,13 +65,23 @@ private:
         double power; //!< Summed over the blocks.
     };
 
+    //! What one thread needs in order to correlate.
+    struct lane {
+        std::shared_ptr<stream::backend> backend;
+        std::unique_ptr<stream::transform> forward;
+        std::unique_ptr<stream::transform> inverse;
+        device::memory spectra = {}, products = {}, powers = {};
+    };
+
     double doppler_of(int trial) const { return (trial - d_side_trials) * d_step_hz; }
     double block_start(size_t block, double doppler_hz) const;
     double code_phase_of(double lag) const;
     void tune(const void* in);
     std::vector<piece> pieces_for(const std::vector<double>& dopplers_hz) const;
-    const complex_value* block_spectra(const piece* pieces, size_t rows);
-    const float* powers(const complex_value* blocks, size_t first_code, size_t codes);
+    const complex_value* block_spectra(lane& own, const piece* pieces, size_t rows);
+    const float*
+    powers(lane& own, const complex_value* blocks, size_t first_code, size_t codes);
+    void record(lane& own, size_t first_code, size_t end_code, stream::lag_record* records);
     std::optional<peak> peak_of(const stream::lag_record* lags, double floor) const;
     std::vector<std::complex<float>>
     probe(size_t code, const std::vector<double>& dopplers_hz, const std::vector<double>& lags);
@@ -88,11 +100,9 @@ private:
     int d_side_trials;
 
     std::shared_ptr<stream::backend> d_backend;
-    std::unique_ptr<stream::transform> d_forward;
-    std::unique_ptr<stream::transform> d_inverse;
+    std::vector<lane> d_lanes;                //!< One on a GPU. The first also refines.
     const complex_value* d_samples = nullptr; //!< With the carrier at 0 Hz.
-    device::memory d_codes, d_taps, d_grid_pieces, d_pieces, d_shifted, d_decimated, d_spectra,
-        d_products, d_powers, d_records;
+    device::memory d_codes, d_taps, d_grid_pieces, d_pieces, d_shifted, d_decimated, d_records;
 };
 
 //! One for each carrier of the signal that the samples hold. Throws std::invalid_argument.

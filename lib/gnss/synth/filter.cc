@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gnss/synth/filter.h"
 
+#include "gnss/signal/signal.h"
+
 #include <cmath>
 
 namespace gr::gpuwave::gnss {
@@ -8,13 +10,10 @@ namespace gr::gpuwave::gnss {
 double low_pass::at(double t_samples) const
 {
     const double edge = t_samples / half_span;
-    const double sinc = t_samples == 0
-                            ? 2 * cutoff
-                            : std::sin(2 * M_PI * cutoff * t_samples) / (M_PI * t_samples);
-    return std::abs(edge) >= 1
-               ? 0
-               : sinc * std::cyl_bessel_i(0, beta * std::sqrt(1 - edge * edge)) /
-                     std::cyl_bessel_i(0, beta);
+    return std::abs(edge) >= 1 ? 0
+                               : 2 * cutoff * sinc(2 * cutoff * t_samples) *
+                                     std::cyl_bessel_i(0, beta * std::sqrt(1 - edge * edge)) /
+                                     std::cyl_bessel_i(0, beta);
 }
 
 std::vector<float> low_pass::interpolation_taps(int factor) const

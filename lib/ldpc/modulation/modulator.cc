@@ -35,9 +35,9 @@ modulation::modulation(int order, int frame_bits, std::optional<int64_t> c_init,
     : order(order), c_init(c_init), alternates(pi2_bpsk && order == 1)
 {
     require_modulation_order(order);
-    require_range("frame_bits", frame_bits, 1, most_coded_bits);
+    checked("frame_bits", frame_bits, 1, most_coded_bits);
     require_multiple("frame_bits", frame_bits, "modulation_order", order);
-    require_range("c_init", c_init.value_or(0), 0, INT32_MAX);
+    checked("c_init", c_init.value_or(0), 0, INT32_MAX);
     symbols = frame_bits / order;
 }
 

@@ -65,13 +65,13 @@ int tb_size_for(double info_bits, double code_rate)
 
 nr_settings nr_allocation::settings() const
 {
-    ldpc::require_range("mcs_table", mcs_table, 1, mcs_tables.size());
+    checked("mcs_table", mcs_table, 1, mcs_tables.size());
     const std::vector<scheme>& table = mcs_tables.at(mcs_table - 1);
-    ldpc::require_range(fmt::format("mcs in table {}", mcs_table).c_str(), mcs, 0,
-                        int64_t(table.size()) - 1);
-    ldpc::require_range("n_prb", n_prb, 1, 275);
-    ldpc::require_range("re_per_prb", re_per_prb, 1, 168);
-    ldpc::require_range("layers", layers, 1, 4);
+    checked(fmt::format("mcs in table {}", mcs_table).c_str(), mcs, 0,
+            int64_t(table.size()) - 1);
+    checked("n_prb", n_prb, 1, 275);
+    checked("re_per_prb", re_per_prb, 1, 168);
+    checked("layers", layers, 1, 4);
     const int order = table[mcs].modulation_order;
     const double rate = table[mcs].rate_x1024 / 1024;
     return {tb_size_for(std::min(re_per_prb, 156) * n_prb * rate * order * layers, rate), rate,

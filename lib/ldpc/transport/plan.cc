@@ -44,7 +44,7 @@ struct segmentation {
 
 segmentation checked_segmentation(const nr_settings& settings)
 {
-    require_range("tb_size", settings.tb_size, 1, largest_tb_size);
+    checked("tb_size", settings.tb_size, 1, largest_tb_size);
     require_rate(settings.code_rate);
     const segmentation cut(settings.tb_size, settings.code_rate);
     if (cut.is_even()) {
@@ -85,10 +85,10 @@ transport_plan::transport_plan(const nr_settings& settings)
 
     // Clause 5.4.2.1.
     require_modulation_order(modulation_order);
-    require_range("layers", settings.layers, 1, 4);
-    require_range("rv", settings.rv, 0, 3);
+    checked("layers", settings.layers, 1, 4);
+    checked("rv", settings.rv, 0, 3);
     const int unit = modulation_order * settings.layers;
-    require_range("coded_bits", settings.coded_bits, int64_t{unit} * blocks, most_coded_bits);
+    checked("coded_bits", settings.coded_bits, int64_t{unit} * blocks, most_coded_bits);
     require_multiple("coded_bits", settings.coded_bits, "modulation_order times layers", unit);
     const int units = settings.coded_bits / unit;
     symbols = units * settings.layers;

@@ -346,14 +346,14 @@ class Errors(Case):
             (gpuwave.fft, (2**25,), "16777216"),
             (gpuwave.regroup, (4, 6), "divide"),
             (gpuwave.top_k, (4, 5), "k is 5"),
-            (gpuwave.reduce, ("mode",), "sum, mean, min, max"),
+            (gpuwave.reduce, ("mode",), "sum, mean, min or max"),
             (gpuwave.reduce, ("max", 4, 0, "complex"), "need floats"),
             (gpuwave.reduce, ("sum", 4096, 10**6), "0 to 4096"),
             (gpuwave.fir_filter, (0, [1]), "decimation"),
             (gpuwave.fir_filter, (1, [1j], "float"), "real"),
             (gpuwave.add, (1,), "2 to 64"),
             (gpuwave.add_noise, (-1,), "amplitude"),
-            (gpuwave.rotator, (0, "int"), "float, complex"),
+            (gpuwave.rotator, (0, "int"), "float or complex"),
         ]:
             with self.subTest(cause), self.assertRaisesRegex(ValueError, cause):
                 make(*arguments, device=DEVICE)
