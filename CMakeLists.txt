@@ -20,6 +20,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/sanitizer.cmake)
 include(cmake/tests.cmake)
 
 add_subdirectory(lib)

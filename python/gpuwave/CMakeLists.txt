@@ -5,6 +5,7 @@ find_package(pybind11 REQUIRED)
 
 # Laid out so that PYTHONPATH=<build>/python finds the package.
 set(package_dir ${PROJECT_BINARY_DIR}/python/gnuradio/gpuwave)
+list(APPEND python_environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(gpuwave_python NO_EXTRAS ${bindings})
 target_link_libraries(gpuwave_python PRIVATE gnuradio-gpuwave gpuwave-internals)
@@ -20,7 +21,7 @@ endforeach()
 file(TOUCH ${package_dir}/py.typed)
 configure_file(gpuwave-transmit.in gpuwave-transmit @ONLY)
 add_custom_command(TARGET gpuwave_python POST_BUILD
-    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${PYTHON_EXECUTABLE} -B
+    COMMAND ${CMAKE_COMMAND} -E env ${python_environment} ${PYTHON_EXECUTABLE}
             ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package_dir}/__init__.pyi)
 
 install(TARGETS gpuwave_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpuwave)
@@ -34,7 +35,7 @@ function(add_python_suite suite)
     foreach(device IN LISTS ARGN)
         gpuwave_add_test(${suite}.${device} LABELS ${device} ${slow}
             ENVIRONMENT GPUWAVE_TEST_DEVICE=${device} GPUWAVE_COMMAND=$<TARGET_FILE:gpuwave>
-                        PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+                        ${python_environment}
             COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tests/qa_${suite}.py)
     endforeach()
 endfunction()
@@ -54,6 +55,7 @@ if(BUILD_TESTING)
     add_python_suite(inspect cpu cuda)
     add_python_suite(hard_use cpu cuda)
     add_python_suite(receivers_slow cpu)
+    add_python_suite(limits cpu)
     add_python_suite(transmit cpu)
     add_python_suite(rtklib cpu)
     add_python_suite(routes cpu)
