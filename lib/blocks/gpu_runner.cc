@@ -87,6 +87,7 @@ void gpu_runner::run(const device::job& job, gr::block& block)
                                            : input.ring->twin_of(block.nitems_read(i));
         copied_per_frame = std::max(copied_per_frame, input.needs_copy ? shape.in.bytes() : 0);
     }
+    on_gpu.spare_frames = copied_per_frame == 0 ? job.spare_frames : 0;
     for (size_t i = 0; i < d_outputs.size(); ++i) {
         on_gpu.output(i) = d_outputs[i].ring->twin_of(block.nitems_written(i));
         copied_per_frame =

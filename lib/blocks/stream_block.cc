@@ -80,7 +80,8 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     // Overrides the flowgraph's limit, under which the block would never be called.
     set_max_noutput_items(int(d_batch_items * batches_per_ring));
     for (int port = 0; port < outputs; ++port) {
-        set_min_output_buffer(port, long(d_batch_items * batches_per_ring));
+        // One item of a ring always stays empty.
+        set_min_output_buffer(port, long(d_batch_items * batches_per_ring + 1));
     }
 }
 
@@ -217,10 +218,9 @@ size_t stream_block::items_required(size_t port)
     if (clock::now() >= d_deadline) {
         return frame;
     }
-    // A host writer's ring, or one made before unlock() connected this block, holds less than
-    // two
-    // batches.
-    return std::max(frame, std::min(output_multiple() / frame_items() * frame, ring_items / 2));
+    // A host writer's ring holds less than two batches. Waiting for half of it would leave the
+    // writer with no room while this block works.
+    return std::max(frame, std::min(output_multiple() / frame_items() * frame, ring_items / 3));
 }
 
 void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
@@ -247,6 +247,13 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
                                         d_engine->length().value_or(UINT64_MAX) - d_next_frame);
     } else if (input_items >= shape().in.items || !input_ends_after(0, input_items)) {
         job.frames = std::min(job.frames, input_items / shape().in.items);
+        // The other half of the ring is left to its writer.
+        job.spare_frames =
+            std::max(
+                std::min<size_t>(input_items, detail()->input(0)->buffer()->bufsize() / 2) /
+                    shape().in.items,
+                job.frames) -
+            job.frames;
     } else {
         job.frames = 1;
         job.padding_items = shape().in.items - input_items;
@@ -296,6 +303,7 @@ void stream_block::move_tags(const device::job& job, size_t input_items)
 
 void stream_block::hand_over(device::job job)
 {
+    job.frames += d_engine->spare_taken();
     if (const auto refused = d_engine->first_refused()) {
         job.frames = refused->frame - job.first_frame;
         fail(refused->cause);

@@ -46,6 +46,8 @@ struct job {
     size_t padding_items = 0; //!< Zeros that complete the last frame of a stream.
     std::vector<const uint8_t*> other_ins = {};
     std::vector<uint8_t*> other_outs = {};
+    //! Input that follows, with no room of its own. A compacting engine may take it too.
+    size_t spare_frames = 0;
 
     const uint8_t*& input(size_t port) { return port == 0 ? in : other_ins[port - 1]; }
     uint8_t*& output(size_t port) { return port == 0 ? out : other_outs[port - 1]; }
@@ -92,6 +94,7 @@ public:
 
     //! Of the latest job, if the shape compacts. It is known once run() returns.
     virtual size_t kept() const { return 0; }
+    virtual size_t spare_taken() const { return 0; }
     size_t items_made(size_t port, size_t frames) const
     {
         return d_shape.compacts ? kept() : frames * d_shape.output(port).items;

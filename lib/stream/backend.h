@@ -31,6 +31,12 @@ struct selection {
     int64_t first_position;
     float* out;
     int64_t* positions;
+    size_t spare = 0; //!< Further values, which may be taken if no more than `count` are kept.
+};
+
+struct selected {
+    size_t kept;
+    bool took_spare = false;
 };
 
 //! The samples of a job, after those that were kept from earlier ones. Beyond both are zeros.
@@ -95,8 +101,7 @@ public:
 
     virtual void tabulate(const formula& formula, size_t rows, size_t columns, void* out) = 0;
     virtual void reduce(const reduction& job) = 0;
-    //! Returns how many were kept.
-    virtual size_t select(const selection& job) = 0;
+    virtual selected select(const selection& job) = 0;
     //! Each row's columns by rising key, equal ones in order. Only the first `needed` count.
     virtual void sort(
         const order_keys& keys, size_t rows, size_t columns, size_t needed, int32_t* order) = 0;

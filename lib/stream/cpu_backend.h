@@ -22,7 +22,7 @@ public:
 
     void tabulate(const formula& formula, size_t rows, size_t columns, void* out) override;
     void reduce(const reduction& job) override;
-    size_t select(const selection& job) override;
+    selected select(const selection& job) override;
     void sort(const order_keys& keys,
               size_t rows,
               size_t columns,

@@ -31,7 +31,7 @@ public:
 
     void tabulate(const formula& formula, size_t rows, size_t columns, void* out) override;
     void reduce(const reduction& job) override;
-    size_t select(const selection& job) override;
+    selected select(const selection& job) override;
     void sort(const order_keys& keys,
               size_t rows,
               size_t columns,
@@ -49,6 +49,7 @@ private:
     device::memory d_bounds;
     device::memory d_tallies;
     std::optional<device::mailbox> d_total; //!< Of a selection.
+    double d_share_kept = 0;                //!< In the latest one.
     std::pair<size_t, size_t> d_sorted_shape;
 };
 

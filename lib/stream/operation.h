@@ -16,17 +16,19 @@ public:
 
     operation(const device::frame_shape& shape, const gpu_pointer& gpu, body body)
         : engine(shape), backend(make_backend(gpu)), d_body(std::move(body)),
-          d_batch_scale(device::runs_cuda(gpu) ? 2 : 1)
+          d_batch_scale(device::runs_cuda(gpu) && !shape.compacts ? 2 : 1)
     {}
 
     void run(const device::job& job) override { d_body(*this, job); }
     size_t kept() const override { return kept_items; }
+    size_t spare_taken() const override { return spare_frames_taken; }
     //! Their kernels are so short that a launch would show.
     size_t batch_scale() const override { return d_batch_scale; }
 
     const std::shared_ptr<stream::backend> backend;
     std::array<device::memory, 2> memory; //!< For the body's tables or scratch.
     size_t kept_items = 0;
+    size_t spare_frames_taken = 0;
 
 private:
     body d_body;

@@ -151,9 +151,9 @@ void cpu_backend::reduce(const reduction& job)
     HWY_DYNAMIC_DISPATCH(reduce_tables)(job, room<double>(d_scratch, job.columns + 32));
 }
 
-size_t cpu_backend::select(const selection& job)
+selected cpu_backend::select(const selection& job)
 {
-    return HWY_DYNAMIC_DISPATCH(select_values)(job);
+    return {HWY_DYNAMIC_DISPATCH(select_values)(job)};
 }
 
 } // namespace gr::gpuwave::stream

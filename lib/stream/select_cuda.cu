@@ -23,11 +23,13 @@ using block_scan = cub::BlockScan<unsigned, block_threads>;
 
 struct tallies {
     unsigned long long whole; //!< Zero between calls.
+    unsigned total;
     unsigned blocks[most_blocks];
 };
 
 //! A block takes `tiles` consecutive tiles.
 struct marked_selection : selection {
+    unsigned values; //!< With the spare ones, if they are tried.
     unsigned tiles;
     uint32_t* marks;
     tallies* counts;
@@ -54,7 +56,7 @@ __global__ void __launch_bounds__(block_threads)
 #pragma unroll
         for (unsigned row = 0; row < warp_lanes; ++row) {
             const unsigned i = first + row * warp_lanes;
-            values[row] = i < unsigned(job.count) ? job.in[i] : job.threshold;
+            values[row] = i < job.values ? job.in[i] : job.threshold;
         }
         uint32_t own = 0;
 #pragma unroll
@@ -72,7 +74,7 @@ __global__ void __launch_bounds__(block_threads)
         const unsigned long long before =
             atomicAdd(&job.counts->whole, (1ULL << tally_shift) + count);
         if (before >> tally_shift == gridDim.x - 1) {
-            *total = uint32_t(before) + count;
+            *total = job.counts->total = uint32_t(before) + count;
             job.counts->whole = 0;
         }
     }
@@ -83,6 +85,9 @@ __global__ void __launch_bounds__(block_threads) copy_marked(const marked_select
 {
     __shared__ block_scan::TempStorage room;
     __shared__ uint16_t list[tile_values];
+    if (job.counts->total > job.count) {
+        return;
+    }
     unsigned written = 0;
     for (unsigned block = threadIdx.x; block < blockIdx.x; block += block_threads) {
         written += job.counts->blocks[block];
@@ -109,20 +114,33 @@ __global__ void __launch_bounds__(block_threads) copy_marked(const marked_select
 
 } // namespace
 
-size_t cuda_backend::select(const selection& job)
+selected cuda_backend::select(const selection& job)
 {
-    const size_t tiles = divide_up(divide_up(job.count, tile_values), most_blocks);
-    const size_t blocks = divide_up(job.count, tiles * tile_values);
-    const marked_selection marked{job, unsigned(tiles),
-                                  room<uint32_t>(d_keys, blocks * tiles * block_threads),
-                                  room<tallies>(d_tallies, 1)};
     if (!d_total) {
         d_total.emplace(*d_gpu);
     }
-    device::launch(*d_gpu, mark_values, blocks, block_threads, 0, marked, d_total->address());
-    d_total->post();
-    device::launch(*d_gpu, copy_marked, blocks, block_threads, 0, marked);
-    return d_total->wait();
+    const auto kept_of = [&](size_t values) {
+        const size_t tiles = divide_up(divide_up(values, tile_values), most_blocks);
+        const size_t blocks = divide_up(values, tiles * tile_values);
+        const marked_selection marked{job, unsigned(values), unsigned(tiles),
+                                      room<uint32_t>(d_keys, blocks * tiles * block_threads),
+                                      room<tallies>(d_tallies, 1)};
+        device::launch(*d_gpu, mark_values, blocks, block_threads, 0, marked,
+                       d_total->address());
+        d_total->post();
+        device::launch(*d_gpu, copy_marked, blocks, block_threads, 0, marked);
+        const size_t kept = d_total->wait();
+        d_share_kept = double(kept) / double(values);
+        return kept;
+    };
+    // Longer calls mean fewer waits.
+    if (const size_t all = job.count + job.spare;
+        job.spare > 0 && d_share_kept * double(all) < double(job.count)) {
+        if (const size_t kept = kept_of(all); kept <= job.count) {
+            return {kept, true};
+        }
+    }
+    return {kept_of(job.count)};
 }
 
 } // namespace gr::gpuwave::stream

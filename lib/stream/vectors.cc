@@ -164,10 +164,12 @@ tunable<float> keep(float threshold, size_t vlen, bool above, const gpu_pointer&
                                     true};
     return {make_operation(shape, gpu,
                            [=](operation& self, const device::job& job) {
-                               self.kept_items = self.backend->select(
+                               const selected made = self.backend->select(
                                    {input<float>(job), job.frames * vlen, *limit->latest(),
                                     above, int64_t(job.first_frame * vlen), output<float>(job),
-                                    output<int64_t>(job, 1)});
+                                    output<int64_t>(job, 1), job.spare_frames * vlen});
+                               self.kept_items = made.kept;
+                               self.spare_frames_taken = made.took_spare ? job.spare_frames : 0;
                            }),
             limit};
 }

@@ -260,6 +260,21 @@ class Vectors(Case):
             np.testing.assert_array_equal(positions, expected)
             np.testing.assert_array_equal(values, given[expected])
 
+    def test_keep_loses_nothing_when_a_sparse_stream_turns_dense(self):
+        # The filter hands on more at once than keep has room for.
+        factor = 1024
+        given = F(self.random.random(80_000) < np.repeat([0.01, 0.01, 0.95, 0.01], 20_000))
+        stretch = gpuwave.interp_fir_filter(factor, [1] * factor, "float", DEVICE)
+        keep = gpuwave.keep(0.5, device=DEVICE)
+        values, positions = blocks.null_sink(4), blocks.file_sink(8, "positions")
+        top = gr.top_block()
+        top.connect(blocks.vector_source_f(given), stretch, keep, values)
+        top.connect((keep, 1), positions)
+        top.run()
+        positions.close()
+        expected = np.flatnonzero(np.repeat(given, factor))
+        self.assertTrue(np.array_equal(np.fromfile("positions", np.int64), expected))
+
     def test_sorting_is_stable_and_puts_nan_last(self):
         for vlen in (1, 2, 7, 100, 1000, 2048, 4095, 5001, 300_000):
             given = self.noise(F, max(2, 60_000 // vlen), vlen).round(1)
