@@ -35,6 +35,7 @@ outputs:
 
 asserts:
 - ${ amplitude >= 0 and seed >= 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -46,6 +46,7 @@ outputs:
 asserts:
 - ${ not format.width or (0 <= bits <= format.width and bits != 3) }
 - ${ gain != 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

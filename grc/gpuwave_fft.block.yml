@@ -46,6 +46,7 @@ outputs:
 asserts:
 - ${ 1 <= fft_size <= 2**24 }
 - ${ len(window) in (0, fft_size) }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: |-

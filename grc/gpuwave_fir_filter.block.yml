@@ -35,6 +35,7 @@ outputs:
 asserts:
 - ${ 1 <= decimation <= 65536 }
 - ${ len(taps) > 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: |-

@@ -15,7 +15,7 @@ parameters:
     dtype: int_vector
     default: '[0, 1]'
 -   id: vlen
-    label: Input vector length
+    label: Input length
     dtype: int
     default: '1024'
 -   id: device
@@ -37,6 +37,7 @@ outputs:
 asserts:
 - ${ len(indices) > 0 and 0 <= min(indices) and max(indices) < vlen }
 - ${ 1 <= vlen <= 2**24 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -61,6 +61,7 @@ asserts:
 - ${ 1e5 <= sample_rate <= 2e9 }
 - ${ 0 <= max_doppler <= 1e5 }
 - ${ 0.001 <= duration <= 0.2 and interval >= 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

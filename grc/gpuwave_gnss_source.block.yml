@@ -5,7 +5,7 @@ flags: [python]
 
 parameters:
 -   id: scenario
-    label: Scenario file (optional)
+    label: Scenario file
     dtype: file_open
     default: ''
     hide: ${ 'none' if scenario else 'part' }
@@ -13,9 +13,12 @@ parameters:
     label: Signals
     dtype: string
     default: gps_l1ca
+    options: [gps_l1ca, gps_l1ca gal_e1, gps_l1ca gps_l1c gal_e1 bds_b1c qzs_l1ca qzs_l1c, gps_l1c,
+        gps_l2c, gps_l5, gal_e1, gal_e5a, gal_e5b, gal_e5, bds_b1i, bds_b1c, bds_b2a, glo_l1, glo_l2,
+        qzs_l1ca, qzs_l1c, qzs_l2c, qzs_l5]
     hide: ${ 'all' if scenario else 'none' }
 -   id: second_signals
-    label: Signals of a second band (optional)
+    label: Second band
     dtype: string
     default: ''
     hide: ${ 'all' if scenario else 'none' if second_signals else 'part' }
@@ -35,27 +38,27 @@ parameters:
     default: ''
     hide: ${ 'all' if scenario else 'part' }
 -   id: position
-    label: Lat, lon, height (m)
+    label: Position
     dtype: real_vector
     default: '35.681298, 139.766247, 10'
     hide: ${ 'all' if scenario else 'none' }
 -   id: sample_rate
-    label: Sample rate (S/s, 0 to suit)
+    label: Sample rate (S/s)
     dtype: real
     default: '2.6e6'
     hide: ${ 'all' if scenario else 'none' }
 -   id: center_freq
-    label: Center frequency (Hz, 0 for the carrier)
+    label: Center frequency (Hz)
     dtype: real
     default: '0'
     hide: ${ 'all' if scenario else 'part' }
 -   id: second_center_freq
-    label: Second band's center (Hz, 0 for the carrier)
+    label: Second center (Hz)
     dtype: real
     default: '0'
     hide: ${ 'all' if scenario or not second_signals else 'part' }
 -   id: duration
-    label: Duration (s, 0 for no end)
+    label: Duration (s)
     dtype: real
     default: '0'
     hide: ${ 'all' if scenario else 'none' }
@@ -300,8 +303,14 @@ asserts:
 - ${ set((signals + ' ' + second_signals).lower().replace(',', ' ').split()) <= set('gps_l1ca gps_l1c gps_l2c gps_l5 gal_e1 gal_e5a gal_e5b gal_e5 bds_b1i bds_b1c bds_b2a glo_l1 glo_l2 qzs_l1ca qzs_l1c qzs_l2c qzs_l5'.split()) }
 - ${ 1 <= bands <= 16 and speed >= 0 and tx_time >= 0 }
 - ${ duration >= 0 and skip >= 0 and seed >= 0 }
-- ${ 0 <= cn0 <= 120 }
+- ${ -20 <= cn0 <= 120 }
+- ${ scenario or start in ('', 'now') or start.strip()[:4].isdigit() and (start.upper().strip().endswith(('Z', 'UTC', 'GPST')) or '+' in start or '-' in start[10:]) }
+- ${ scenario or all(name[0] in 'GRECJ' and name[1:].isdigit() for name in ' '.join([satellites, healthy, unhealthy]).upper().replace(',', ' ').split()) }
+- ${ scenario or (abs(clock_offset) <= 1 and abs(clock_drift) <= 1e-4) }
+- ${ scenario or 0.001 <= truth_interval <= 86400 }
+- ${ scenario or speed > 0 or not radius }
 - ${ -90 <= elevation_mask <= 90 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave
@@ -373,7 +382,11 @@ templates:
 documentation: |-
     Satellite signals as a receiver's antenna would get them. This is test equipment: keep the signal in a cable or a shielded box.
 
-    Signals: a list of gps_l1ca gps_l1c gps_l2c gps_l5 gal_e1 gal_e5a gal_e5b gal_e5 bds_b1i bds_b1c bds_b2a glo_l1 glo_l2 qzs_l1ca qzs_l1c qzs_l2c qzs_l5. A second band gets a second output.
+    Signals: a list of gps_l1ca gps_l1c gps_l2c gps_l5 gal_e1 gal_e5a gal_e5b gal_e5 bds_b1i bds_b1c bds_b2a glo_l1 glo_l2 qzs_l1ca qzs_l1c qzs_l2c qzs_l5. Type any of them, with spaces between. Signals under Second band get a second output.
+
+    Position: latitude and longitude in degrees, and height in metres above the WGS 84 ellipsoid.
+
+    A sample rate or center frequency of 0 suits the signals. A duration of 0 has no end.
 
     The block runs as fast as its reader. Give it a duration before you connect a file sink.
 
@@ -383,7 +396,7 @@ documentation: |-
 
     Start time: 2023-01-01T12:00:00Z for UTC, 2023-01-01T12:00:00 GPST, or now. By default the file's first useful epoch.
 
-    Height is above the WGS 84 ellipsoid. C/N0 applies to every satellite, before band-limiting.
+    C/N0 applies to every satellite, before band-limiting.
 
     Satellites: a list such as G05,G12. By default, all above the mask.
 

@@ -18,7 +18,7 @@ parameters:
         '60', '64', '72', '80', '88', '96', '104', '112', '120', '128', '144', '160', '176',
         '192', '208', '224', '240', '256', '288', '320', '352', '384']
 -   id: code_rate
-    label: Code rate (0 for lowest)
+    label: 'Code rate (0: lowest)'
     dtype: real
     default: '0'
 -   id: filler_bits
@@ -58,6 +58,7 @@ asserts:
 - ${ 2 <= lifting_size <= 384 and lifting_size // (lifting_size & -lifting_size) <= 15 }
 - ${ 0 <= filler_bits < (22 if base_graph == 1 else 10) * lifting_size }
 - ${ 0 <= code_rate <= 1 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

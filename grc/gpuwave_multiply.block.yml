@@ -40,6 +40,7 @@ outputs:
 asserts:
 - ${ 2 <= num_inputs <= 64 }
 - ${ 1 <= vlen <= 2**24 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

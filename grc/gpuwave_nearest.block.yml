@@ -24,6 +24,7 @@ outputs:
 
 asserts:
 - ${ 1 <= len(points) <= 65536 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -35,6 +35,7 @@ outputs:
 
 asserts:
 - ${ 1 <= vlen <= 2**24 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

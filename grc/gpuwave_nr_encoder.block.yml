@@ -28,7 +28,7 @@ parameters:
     default: '51'
     hide: ${ 'none' if form == 'mcs' else 'all' }
 -   id: re_per_prb
-    label: Resource elements in each
+    label: Data REs in each
     dtype: int
     default: '156'
     hide: ${ 'none' if form == 'mcs' else 'all' }
@@ -103,6 +103,7 @@ asserts:
 - ${ form != 'sizes' or (1 <= tb_size <= 2**21 and 0 < code_rate <= 1) }
 - ${ form != 'sizes' or (0 < coded_bits <= 2**22 and coded_bits % (modulation_order * layers) == 0) }
 - ${ 1 <= layers <= 4 and 0 <= rv <= 3 and tbs_lbrm >= 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -20,7 +20,7 @@ parameters:
     dtype: int
     default: '15912'
 -   id: c_init
-    label: Scrambling c_init (None for off)
+    label: Scrambling c_init
     dtype: raw
     default: 'None'
 -   id: packed
@@ -53,6 +53,7 @@ outputs:
 asserts:
 - ${ 0 < frame_bits <= 2**22 and frame_bits % modulation_order == 0 }
 - ${ c_init is None or 0 <= c_init < 2**31 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

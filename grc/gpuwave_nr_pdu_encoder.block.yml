@@ -57,6 +57,7 @@ outputs:
 asserts:
 - ${ 0 < code_rate <= 1 }
 - ${ 1 <= layers <= 4 and 0 <= rv <= 3 and tbs_lbrm >= 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -60,6 +60,7 @@ outputs:
 asserts:
 - ${ not format.width or (0 <= bits <= format.width and bits != 3) }
 - ${ seed >= 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -20,7 +20,7 @@ parameters:
     dtype: int
     default: '1024'
 -   id: across
-    label: Across vectors (0 for within each)
+    label: Across vectors
     dtype: int
     default: '0'
 -   id: indices
@@ -52,6 +52,7 @@ asserts:
 - ${ 0 <= across * vlen <= 2**24 }
 - ${ type == 'float' or operation in ('sum', 'mean') }
 - ${ 1 <= vlen <= 2**24 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -11,11 +11,11 @@ parameters:
     option_labels: [Complex, Float]
     hide: part
 -   id: in_vlen
-    label: Input vector length
+    label: Input length
     dtype: int
     default: '1'
 -   id: out_vlen
-    label: Output vector length
+    label: Output length
     dtype: int
     default: '1024'
 -   id: device
@@ -37,6 +37,7 @@ outputs:
 asserts:
 - ${ 1 <= in_vlen <= 2**24 and 1 <= out_vlen <= 2**24 }
 - ${ max(in_vlen, out_vlen) % min(in_vlen, out_vlen) == 0 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -11,7 +11,7 @@ parameters:
     option_labels: [Complex, Float]
     hide: part
 -   id: phase_inc
-    label: Phase step (rad/sample)
+    label: Phase step (rad)
     dtype: real
     default: '0'
 -   id: device
@@ -27,6 +27,9 @@ inputs:
 
 outputs:
 -   dtype: complex
+
+asserts:
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

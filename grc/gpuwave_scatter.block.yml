@@ -15,7 +15,7 @@ parameters:
     dtype: int_vector
     default: '[0, 1]'
 -   id: vlen
-    label: Output vector length
+    label: Output length
     dtype: int
     default: '1024'
 -   id: repeats
@@ -44,6 +44,7 @@ asserts:
 - ${ len(indices) > 0 and 0 <= min(indices) and max(indices) < vlen }
 - ${ repeats != 'refuse' or len(set(indices)) == len(indices) }
 - ${ 1 <= vlen <= 2**24 }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

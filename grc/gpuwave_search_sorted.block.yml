@@ -24,6 +24,7 @@ outputs:
 
 asserts:
 - ${ len(table) > 0 and list(table) == sorted(table) }
+- ${ device in ('auto', 'cpu', 'cuda') or device.startswith('cuda:') }
 
 templates:
     imports: from gnuradio import gpuwave

@@ -14,7 +14,7 @@ parameters:
     dtype: int
     default: '384'
 -   id: code_rate
-    label: Code rate (0 for lowest)
+    label: 'Code rate (0: lowest)'
     dtype: real
     default: '0'
 -   id: filler_bits

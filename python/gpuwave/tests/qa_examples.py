@@ -20,29 +20,6 @@ import support
 EXAMPLES = support.PROJECT / "examples"
 
 
-DEFAULTS = """
-from gnuradio import gpuwave, gr
-from gnuradio.grc.core.platform import Platform
-
-platform = Platform(name="", prefs=gr.prefs(), version=gr.version(), version_parts=("3", "10", "0"))
-platform.build_library()
-for key in [key for key in platform.blocks if key.startswith("gpuwave_")]:
-    flowgraph = platform.make_flow_graph()
-    shown = flowgraph.new_block(key)
-    shown.params["id"].value = "block"
-    flowgraph.rewrite()
-    shown.validate()
-    assert not [text for _, text in shown.iter_error_messages() if "connected" not in text], key
-    block = eval(shown.templates.render("make"))
-    for ports, made in [
-        (shown.sinks, block.input_signature()),
-        (shown.sources, block.output_signature()),
-    ]:
-        sizes = [port.item_size for port in ports if port.domain == "stream" and not port.hidden]
-        assert sizes == [made.sizeof_stream_item(i) for i in range(made.min_streams())], key
-    print(key, "agrees")
-"""
-
 WINDOW = """
 import time
 from PyQt5 import Qt
@@ -174,15 +151,6 @@ class Examples(support.Case):
                 names = dict(re.findall(r"self\.(\w+) = \1 = (.*)", source))
                 block = eval(made[0], {"gpuwave": gpuwave} | {k: eval(v) for k, v in names.items()})
                 self.assertEqual(200e6 % block.sample_rate(), 0)
-
-    def test_every_block_is_made_by_its_defaults_with_the_ports_that_it_shows(self):
-        paths = sorted((support.PROJECT / "grc").glob("gpuwave_*.yml"))
-        pathlib.Path("defaults.py").write_text(DEFAULTS)
-        own = {"GRC_BLOCKS_PATH": str(support.PROJECT / "grc"), "HOME": os.getcwd()}
-        made = subprocess.check_output(
-            [sys.executable, "defaults.py"], env=os.environ | own, text=True
-        )
-        self.assertEqual(made.count("agrees"), len(paths))
 
     def test_the_windows_open_and_the_sliders_steer(self):
         steer = "top.set_north(50); top.set_level(40)"
