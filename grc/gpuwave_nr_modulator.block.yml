@@ -70,7 +70,7 @@ documentation: |-
 
     Modulation and frame size are those of the first frame. Later, the block follows the encoder's tags.
 
-    c_init: for a PDSCH, n_RNTI * 2**15 + q * 2**14 + n_ID. Scrambling restarts with each frame.
+    c_init: for a PDSCH, n_RNTI * 2**15 + q * 2**14 + n_ID. Scrambling restarts with each frame, and None turns it off.
 
     Length tag key: each frame's start is tagged with its symbols, as the OFDM blocks need.
 

@@ -14,9 +14,6 @@
 namespace gr::gpuwave {
 namespace {
 
-//! Large against a thread's wake-up, and small enough for the rings to stay in cache.
-constexpr size_t cpu_batch_bytes = size_t{1} << 20;
-constexpr size_t batches_per_ring = 4;
 //! How long a block waits for a whole batch. With no limit a diamond would deadlock.
 constexpr std::chrono::milliseconds batch_deadline{2};
 
@@ -25,16 +22,6 @@ constexpr std::chrono::milliseconds batch_deadline{2};
 stream_block::stream_block(const std::string& device) : device_block(device) {}
 
 stream_block::~stream_block() = default;
-
-//! The scheduler has one count for all outputs.
-size_t stream_block::frame_items() const
-{
-    size_t most = shape().out.items;
-    for (const device::frame_side& side : shape().other_outs) {
-        most = std::max(most, side.items);
-    }
-    return most;
-}
 
 void stream_block::set_engine(std::unique_ptr<device::engine> engine, const frame_limit& limit)
 {
@@ -45,43 +32,24 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     const int inputs = int(shape().inputs());
     const int outputs = int(shape().outputs());
     std::vector<int> item_bytes;
-    size_t frame_bytes = shape().in.bytes();
+
     for (int port = 0; port < outputs; ++port) {
         item_bytes.push_back(int(shape().output(port).item_bytes));
-        frame_bytes = std::max(frame_bytes, item_bytes.back() * frame_items());
     }
     set_input_signature(gr::io_signature::make(inputs, inputs, int(shape().in.item_bytes)));
     set_output_signature(gr::io_signature::makev(outputs, outputs, item_bytes));
     set_tag_propagation_policy(TPP_CUSTOM);
     set_blkd_input_timer_value(batch_deadline.count());
 
-    const auto frames_in = [](size_t bytes, size_t each) {
-        const size_t frames = divide_up(bytes, each);
-        // Whole vectors of frames keep every call aligned.
-        return frames > 8 ? round_up(frames, 16) : frames;
-    };
-    size_t frames = std::max(
-        frames_in((gpu() ? gpu()->batch_bytes : cpu_batch_bytes) * d_engine->batch_scale(),
-                  frame_bytes),
-        divide_up(limit.out_items, frame_items()));
-    d_batch_items = frames * frame_items();
+    d_sizes = {*d_engine, gpu().get(), limit};
+    set_output_multiple(int(d_sizes.idle_multiple));
     if (inputs > 0) {
-        // A writer on the GPU asks for a large ring itself. One on the host is quicker while
-        // its ring fits the cache.
-        if (gpu()) {
-            frames = std::min(frames, frames_in(gpu()->upload_bytes(), shape().in.bytes()));
-        }
-        set_relative_rate(frames * frame_items(),
-                          std::max(frames * shape().in.items, limit.in_items));
+        set_relative_rate(d_sizes.idle_multiple, d_sizes.idle_input);
     }
-    // The scheduler sizes the upstream ring by that rate and this multiple.
-    d_idle_multiple = int(frames * frame_items());
-    set_output_multiple(d_idle_multiple);
     // Overrides the flowgraph's limit, under which the block would never be called.
-    set_max_noutput_items(int(d_batch_items * batches_per_ring));
+    set_max_noutput_items(int(d_sizes.largest_call));
     for (int port = 0; port < outputs; ++port) {
-        // One item of a ring always stays empty.
-        set_min_output_buffer(port, long(d_batch_items * batches_per_ring + 1));
+        set_min_output_buffer(port, long(d_sizes.output_ring));
     }
 }
 
@@ -110,7 +78,7 @@ bool stream_block::start()
                             most_items, frame_items()));
         }
         set_output_multiple(
-            int(std::min(d_batch_items, most_items - most_items % frame_items())));
+            int(std::min(d_sizes.call, most_items - most_items % frame_items())));
         if (d_runner) {
             connect_gpu();
         }
@@ -132,7 +100,7 @@ bool stream_block::stop()
     } catch (const std::exception& error) {
         fail(error.what());
     }
-    set_output_multiple(d_idle_multiple);
+    set_output_multiple(int(d_sizes.idle_multiple));
     // The scheduler stores the ring's size as a limit, which shrinks the next run's ring.
     for (size_t port = 0; port < shape().outputs(); ++port) {
         set_max_output_buffer(int(port), -1);

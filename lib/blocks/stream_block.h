@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "blocks/batch_sizes.h"
 #include "blocks/device_block.h"
-#include "device/engine.h"
 
 #include <atomic>
 #include <chrono>
@@ -31,12 +31,6 @@ public:
 
 protected:
     explicit stream_block(const std::string& device);
-
-    //! The items of the largest frame that an engine may change to while running.
-    struct frame_limit {
-        size_t in_items;
-        size_t out_items;
-    };
 
     //! Call once from the constructor. The ports follow from the engine's shape.
     template <typename Engine>
@@ -69,7 +63,8 @@ private:
     using clock = std::chrono::steady_clock;
 
     const device::frame_shape& shape() const { return d_engine->shape(); }
-    size_t frame_items() const;
+    //! The scheduler has one count for all outputs.
+    size_t frame_items() const { return shape().most_out_items(); }
     void set_engine(std::unique_ptr<device::engine> engine, const frame_limit& limit);
     void connect_gpu();
     bool shares_gpu_with(const gr::block_sptr& neighbour) const;
@@ -82,8 +77,7 @@ private:
 
     std::unique_ptr<device::engine> d_engine;
     std::unique_ptr<gpu_runner> d_runner;
-    size_t d_batch_items = 1; //!< Of the output with the most.
-    int d_idle_multiple = 1;  //!< Between runs, when the scheduler makes buffers.
+    batch_sizes d_sizes;
     uint64_t d_next_frame = 0;
     std::weak_ptr<gr::block_detail> d_run; //!< The scheduler makes a new detail for each run.
     std::atomic<bool> d_is_running{false};

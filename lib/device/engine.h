@@ -35,6 +35,14 @@ struct frame_shape {
     {
         return port == 0 ? out : other_outs[port - 1];
     }
+    size_t most_out_items() const
+    {
+        size_t most = out.items;
+        for (const frame_side& side : other_outs) {
+            most = std::max(most, side.items);
+        }
+        return most;
+    }
 };
 
 //! Consecutive frames. The pointers are in the back end's memory, aligned only to an item.
