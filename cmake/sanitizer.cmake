@@ -18,5 +18,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizer_flags}>")
 add_link_options(${sanitizer_flags})
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${sanitizer_runtime}
     OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-# Python frees little at its end, and links no C++ library for the runtime's exception hook.
-set(python_environment ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=${sanitizer_runtime}:libstdc++.so.6)
+# Python frees little at its end, and links no C++ library for the runtime's exception hook. A
+# large quarantine would look like a leak.
+set(python_environment
+    ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=8 LD_PRELOAD=${sanitizer_runtime}:libstdc++.so.6)

@@ -8,6 +8,8 @@ import receiver
 import support
 
 POSITION = (55.5, 8.5, 60)
+# Its model leaves about 4 m of height on the lower carriers.
+NO_IONOSPHERE = dict(ionosphere="off", settings=["PVT.iono_model=OFF"])
 
 
 class Fixes(support.Case):
@@ -46,15 +48,13 @@ class Fixes(support.Case):
     def test_gps_l2c(self):
         # A change of symbol in its one acquisition window makes it lock 25 Hz off. Here a run
         # of zeros is on air, and the clock message that it needs first comes next.
-        # Its ionosphere model leaves 4 m of height on L2.
         self.assert_fix(
             "gps_l2c",
             3,
             start="2020-06-25T12:00:29.6 GPST",
             sample_rate=2.6e6,
             duration=110,
-            ionosphere="off",
-            settings=["PVT.iono_model=OFF"],
+            **NO_IONOSPHERE,
         )
 
     def test_gps_l5(self):
@@ -63,32 +63,19 @@ class Fixes(support.Case):
 
     def test_gal_e5a(self):
         # Some channels lock late, and miss the first round of pages.
-        self.assert_fix(
-            "gal_e5a",
-            1,
-            sample_rate=12e6,
-            duration=135,
-            cn0=45,
-            ionosphere="off",
-            settings=["PVT.iono_model=OFF"],
-        )
+        self.assert_fix("gal_e5a", 1, sample_rate=12e6, duration=135, cn0=45, **NO_IONOSPHERE)
 
     def test_gal_e5b(self):
-        self.assert_fix(
-            "gal_e5b",
-            1,
-            sample_rate=12e6,
-            duration=70,
-            cn0=47,
-            ionosphere="off",
-            settings=["PVT.iono_model=OFF"],
-        )
+        self.assert_fix("gal_e5b", 1, sample_rate=12e6, duration=70, cn0=47, **NO_IONOSPHERE)
 
     def test_bds_b1i(self):
         self.assert_fix("bds_b1i", 1, sample_rate=5e6, duration=75, elevation_mask=10)
 
     def test_glo_l1(self):
         self.assert_fix("glo_l1", 3, sample_rate=9e6, duration=75)
+
+    def test_glo_l2(self):
+        self.assert_fix("glo_l2", 3, sample_rate=9e6, duration=75, **NO_IONOSPHERE)
 
     def test_a_circle_is_followed(self):
         satellites = self.record(
