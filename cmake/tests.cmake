@@ -5,7 +5,7 @@
 function(gpuwave_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;ENVIRONMENT;COMMAND")
     add_test(NAME ${name} COMMAND ${test_COMMAND})
-    list(APPEND test_ENVIRONMENT "GPUWAVE_REFERENCE_DATA=${GPUWAVE_REFERENCE_DATA}")
+    list(APPEND test_ENVIRONMENT ${sanitizer_environment} "GPUWAVE_REFERENCE_DATA=${GPUWAVE_REFERENCE_DATA}")
     set(timeout_s 600)
     if(slow IN_LIST test_LABELS)
         set(timeout_s 7200)
