@@ -7,13 +7,29 @@
 
 namespace gr::gpuwave::gnss {
 
+namespace {
+
+//! std::cyl_bessel_i writes the global `signgam`, and filters are made on several threads.
+double bessel_i0(double x)
+{
+    double sum = 1;
+    double term = 1;
+    for (int k = 1; term > 1e-17 * sum; ++k) {
+        term *= x * x / (4.0 * k * k);
+        sum += term;
+    }
+    return sum;
+}
+
+} // namespace
+
 double low_pass::at(double t_samples) const
 {
     const double edge = t_samples / half_span;
-    return std::abs(edge) >= 1 ? 0
-                               : 2 * cutoff * sinc(2 * cutoff * t_samples) *
-                                     std::cyl_bessel_i(0, beta * std::sqrt(1 - edge * edge)) /
-                                     std::cyl_bessel_i(0, beta);
+    return std::abs(edge) >= 1
+               ? 0
+               : 2 * cutoff * sinc(2 * cutoff * t_samples) *
+                     bessel_i0(beta * std::sqrt(1 - edge * edge)) / bessel_i0(beta);
 }
 
 std::vector<float> low_pass::interpolation_taps(int factor) const
