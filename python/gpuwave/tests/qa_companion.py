@@ -16,7 +16,11 @@ class Companion(support.Case):
     @classmethod
     def setUpClass(cls):
         cls.platform = Platform(
-            name="", prefs=gr.prefs(), version=gr.version(), version_parts=("3", "10", "0")
+            name="",
+            prefs=gr.prefs(),
+            version=gr.version(),
+            version_parts=("3", "10", "0"),
+            install_prefix=gr.prefix(),
         )
         cls.platform.build_library([*cls.platform.config.block_paths, str(BLOCKS)])
 
