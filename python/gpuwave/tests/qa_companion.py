@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The Companion's blocks make what they show, and show bad values before the run."""
 
+import inspect
 import json
 import pathlib
 
@@ -15,13 +16,10 @@ BLOCKS = support.PROJECT / "grc"
 class Companion(support.Case):
     @classmethod
     def setUpClass(cls):
-        cls.platform = Platform(
-            name="",
-            prefs=gr.prefs(),
-            version=gr.version(),
-            version_parts=("3", "10", "0"),
-            install_prefix=gr.prefix(),
-        )
+        # Later releases want the prefix.
+        wanted = inspect.signature(Platform.Config).parameters
+        given = dict(prefs=gr.prefs(), version=gr.version(), install_prefix=gr.prefix())
+        cls.platform = Platform(**{key: own for key, own in given.items() if key in wanted})
         cls.platform.build_library([*cls.platform.config.block_paths, str(BLOCKS)])
 
     def placed(self, key, **fields):
