@@ -16,6 +16,8 @@ constexpr unsigned block_threads = 256;
 constexpr unsigned tile_values = block_threads * warp_lanes;
 //! Few enough that each can add up the counts of those before it.
 constexpr unsigned most_blocks = 1024;
+//! At once. With more registers, the blocks would not all fit the GPU together.
+constexpr unsigned loaded_rows = 8;
 //! A tally has the blocks that have ended above this bit, and their count below it.
 constexpr unsigned tally_shift = 32;
 
@@ -52,18 +54,21 @@ __global__ void __launch_bounds__(block_threads)
     unsigned count = 0;
     for (unsigned tile = blockIdx.x * job.tiles; tile < (blockIdx.x + 1) * job.tiles; ++tile) {
         const unsigned first = tile * tile_values + (threadIdx.x - lane) * warp_lanes + lane;
-        float values[warp_lanes];
-#pragma unroll
-        for (unsigned row = 0; row < warp_lanes; ++row) {
-            const unsigned i = first + row * warp_lanes;
-            values[row] = i < job.values ? job.in[i] : job.threshold;
-        }
         uint32_t own = 0;
+#pragma unroll 1
+        for (unsigned done = 0; done < warp_lanes; done += loaded_rows) {
+            float values[loaded_rows];
 #pragma unroll
-        for (unsigned row = 0; row < warp_lanes; ++row) {
-            const uint32_t votes =
-                __ballot_sync(device::whole_warp, sign * values[row] > sign * job.threshold);
-            own = row == lane ? votes : own;
+            for (unsigned row = 0; row < loaded_rows; ++row) {
+                const unsigned i = first + (done + row) * warp_lanes;
+                values[row] = i < job.values ? job.in[i] : job.threshold;
+            }
+#pragma unroll
+            for (unsigned row = 0; row < loaded_rows; ++row) {
+                const uint32_t votes = __ballot_sync(device::whole_warp,
+                                                     sign * values[row] > sign * job.threshold);
+                own = done + row == lane ? votes : own;
+            }
         }
         job.marks[tile * block_threads + threadIdx.x] = own;
         count += __popc(own);
