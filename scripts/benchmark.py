@@ -12,6 +12,7 @@ import time
 from typing import Any, Callable
 
 import numpy as np
+import pmt
 from gnuradio import blocks, gpuwave, gr
 
 SMALL_BYTES = 1 << 20
@@ -95,22 +96,66 @@ def flowgraph_of(block: Any, path: pathlib.Path | None, endless: bool) -> Any:
     return top
 
 
+def rate_of(top: Any, count: Callable[[], int]) -> float:
+    top.start()
+    time.sleep(0.1)
+    first, began = count(), time.perf_counter()
+    time.sleep(0.4)
+    rate = (count() - first) / (time.perf_counter() - began)
+    top.stop()
+    top.wait()
+    return rate
+
+
 def running_rate(make: Callable[[], Any], path: pathlib.Path | None) -> float:
     """Bytes a second into the block, or out of a source."""
     block = make()
     top = flowgraph_of(block, path, endless=True)
     ports = block.input_signature() if path else block.output_signature()
     count = block.nitems_read if path else block.nitems_written
-    top.start()
-    time.sleep(0.1)
-    first, began = count(0), time.perf_counter()
-    time.sleep(0.4)
-    rate = (count(0) - first) * ports.sizeof_stream_item(0) / (time.perf_counter() - began)
-    top.stop()
-    top.wait()
+    rate = rate_of(top, lambda: count(0) * ports.sizeof_stream_item(0))
     if block.error():
         raise RuntimeError(block.error())
-    return float(rate)
+    return rate
+
+
+def changing_rate(n_prb: int, device: str) -> float:
+    """Frames a second through an encoder and a modulator, with a new rv on each."""
+    sizes = gpuwave.nr_allocation(19, n_prb)
+    size = sizes["tb_size"] // 8
+    tags = [
+        gr.tag_utils.python_to_tag((rv * size, pmt.intern("rv"), pmt.from_long(rv), pmt.PMT_F))
+        for rv in range(4)
+    ]
+    data = np.random.default_rng(1).integers(0, 256, 4 * size, np.uint8)
+    top = gr.top_block()
+    sink = blocks.null_sink(8)
+    top.connect(
+        blocks.vector_source_b(data, True, 1, tags),
+        gpuwave.nr_encoder(**sizes, packed=True, device=device),
+        gpuwave.nr_modulator(
+            sizes["modulation_order"], sizes["coded_bits"], 1, packed=True, device=device
+        ),
+        sink,
+    )
+    return (
+        rate_of(top, lambda: sink.nitems_read(0))
+        * sizes["modulation_order"]
+        / int(sizes["coded_bits"])
+    )
+
+
+def pdu_rate(size: int, device: str) -> float:
+    encoder, count = gpuwave.nr_pdu_encoder(packed=True, device=device), 8000
+    pdu = pmt.to_pmt(np.random.default_rng(1).integers(0, 256, size, np.uint8))
+    top = gr.top_block()
+    top.msg_connect(encoder, "out", blocks.message_debug(), "store")
+    for _ in range(count):
+        encoder.to_basic_block()._post(pmt.intern("in"), pmt.cons(pmt.make_dict(), pdu))
+    encoder.to_basic_block()._post(
+        pmt.intern("system"), pmt.cons(pmt.intern("done"), pmt.from_long(1))
+    )
+    return 1e3 * count / milliseconds(top.run, 1)
 
 
 def milliseconds(work: Callable[[], Any], repeats: int) -> float:
@@ -150,6 +195,14 @@ def main() -> None:
                     for own in makers
                 ]
                 print_row(row, times + [running_rate(own, large) / 1e9 for own in makers])
+
+        print("Thousands of frames a second: small ones, then large ones")
+        for row, rate, sizes in [
+            ("changes", changing_rate, (6, 273)),
+            ("PDUs", pdu_rate, (100, 9992)),
+        ]:
+            if not options.names or row in options.names:
+                print_row(row, [rate(size, device) / 1e3 for size in sizes for device in devices])
 
         def run(words: str) -> None:
             subprocess.run([options.command, *words.split()], check=True, capture_output=True)

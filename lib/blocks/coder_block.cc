@@ -6,10 +6,20 @@
 
 namespace gr::gpuwave {
 
+namespace {
+
+//! One core gets through these in the 50 us that a job on a GPU takes at least.
+constexpr size_t short_job_bytes = size_t{512} << 10;
+
+} // namespace
+
 coder_block::coder_block(bool packed, const std::string& device, const std::string& length_tag)
     : stream_block(device), d_is_packed(packed),
       d_length_key(length_tag.empty() ? pmt::PMT_NIL : pmt::intern(length_tag)), d_host(gpu())
 {
+    if (gpu() && device == "auto") {
+        d_cpu_stream = ldpc::make_bit_stream(packed, nullptr);
+    }
     message_port_register_in(pmt::mp("settings"));
     set_msg_handler(pmt::mp("settings"), [this](const pmt::pmt_t& message) {
         try {
@@ -32,9 +42,13 @@ void coder_block::begin_with(const coder_settings& settings, const ldpc::frame_b
     }
     const ldpc::frame_bits bits = bits_of(settings);
     auto stream = ldpc::make_bit_stream(d_is_packed, gpu());
-    stream->load(engine_for(settings), bits);
+    d_usual = {stream.get(), maker_on(gpu()), true};
+    stream->load(d_usual.make(settings), bits);
+    if (d_cpu_stream) {
+        d_for_short_jobs = {d_cpu_stream.get(), maker_on(nullptr)};
+    }
     const device::frame_shape limit = largest.shape(d_is_packed);
-    d_stream = &adopt(std::move(stream), {limit.in.items, limit.out.items});
+    adopt(std::move(stream), {limit.in.items, limit.out.items});
 }
 
 coder_settings coder_block::checked(const coder_settings& changes) const
@@ -60,10 +74,27 @@ void coder_block::activate(const coder_settings& settings)
 {
     if (settings != d_active) {
         reshape([&] {
-            d_stream->load(engine_for(settings), bits_of(settings));
+            d_usual.stream->reframe(bits_of(settings));
+            d_usual.is_loaded = d_for_short_jobs.is_loaded = false;
             d_active = settings;
         });
     }
+}
+
+device::engine* coder_block::prepare(const device::job& job, bool input_is_on_host)
+{
+    const device::frame_shape& shape = d_usual.stream->shape();
+    // A packed bit of code is more work than any other byte.
+    const size_t most_bytes =
+        d_is_packed && shape.out.item_bytes == 1 ? short_job_bytes / 4 : short_job_bytes;
+    const bool is_short = d_cpu_stream && input_is_on_host &&
+                          job.frames * (shape.in.bytes() + shape.out.bytes()) <= most_bytes;
+    back_end& chosen = is_short ? d_for_short_jobs : d_usual;
+    if (!chosen.is_loaded) {
+        chosen.stream->load(chosen.make(d_active), bits_of(d_active));
+        chosen.is_loaded = true;
+    }
+    return is_short ? chosen.stream : nullptr;
 }
 
 void coder_block::process(const uint8_t* in, size_t frames, void* out)
@@ -73,9 +104,16 @@ void coder_block::process(const uint8_t* in, size_t frames, void* out)
         throw std::runtime_error("the block is running in a flowgraph");
     }
     activate(settings());
-    d_stream->restart();
-    d_host.run(*d_stream, {in, static_cast<uint8_t*>(out), 0, frames});
-    if (const auto refused = d_stream->first_refused()) {
+    const device::job job{in, static_cast<uint8_t*>(out), 0, frames};
+    device::engine* const on_cpu = prepare(job, true);
+    device::engine& engine = on_cpu != nullptr ? *on_cpu : *d_usual.stream;
+    engine.restart();
+    if (on_cpu != nullptr) {
+        engine.run(job);
+    } else {
+        d_host.run(engine, job);
+    }
+    if (const auto refused = engine.first_refused()) {
         throw std::invalid_argument(refused->cause);
     }
 }
@@ -87,6 +125,9 @@ void coder_block::restart()
     d_announced = d_first;
     d_tagged.clear();
     d_has_read_tags = false;
+    if (d_cpu_stream) {
+        d_cpu_stream->restart();
+    }
 }
 
 bool coder_block::is_setting(const gr::tag_t& tag) const
@@ -125,7 +166,7 @@ void coder_block::begin_frame()
 
 size_t coder_block::frames_allowed(size_t frames)
 {
-    const size_t frame_items = d_stream->shape().in.items;
+    const size_t frame_items = d_usual.stream->shape().in.items;
     std::vector<gr::tag_t> tags;
     // In growing windows, or a stream with a change on each frame would be searched whole for
     // each.
@@ -169,7 +210,7 @@ void coder_block::edit_tags(std::vector<gr::tag_t>& tags, const device::job& job
             }
         }
     }
-    const size_t items = d_stream->shape().out.items;
+    const size_t items = d_usual.stream->shape().out.items;
     const pmt::pmt_t length = pmt::from_long(long(items));
     for (size_t frame = 0; frame < job.frames && !pmt::is_null(d_length_key); ++frame) {
         add_item_tag(0, nitems_written(0) + frame * items, d_length_key, length);

@@ -38,13 +38,21 @@ protected:
     }
     //! Throws if the settings are impossible.
     virtual ldpc::frame_bits bits_of(const coder_settings& settings) const = 0;
-    //! It works on packed bits.
-    virtual std::shared_ptr<device::engine> engine_for(const coder_settings& settings) = 0;
+    //! Its engines work on packed bits, and each may reuse what the one before held.
+    using engine_maker = std::function<std::shared_ptr<device::engine>(const coder_settings&)>;
+    virtual engine_maker maker_on(const std::shared_ptr<device::gpu>& gpu) const = 0;
 
 private:
+    struct back_end {
+        ldpc::bit_stream* stream = nullptr;
+        engine_maker make;
+        bool is_loaded = false; //!< With the active settings.
+    };
+
     void restart() override;
     void begin_frame() override;
     size_t frames_allowed(size_t frames) override;
+    device::engine* prepare(const device::job& job, bool input_is_on_host) override;
     void edit_tags(std::vector<gr::tag_t>& tags, const device::job& job) override;
 
     bool is_setting(const gr::tag_t& tag) const;
@@ -54,7 +62,10 @@ private:
 
     bool d_is_packed;
     pmt::pmt_t d_length_key;
-    ldpc::bit_stream* d_stream = nullptr;
+    back_end d_usual;
+    //! With "auto" on a GPU, the CPU takes the jobs that it ends before a launch would.
+    back_end d_for_short_jobs;
+    std::unique_ptr<ldpc::bit_stream> d_cpu_stream;
     std::vector<pmt::pmt_t> d_keys;
     device::host_runner d_host;
     std::mutex d_host_mutex;

@@ -39,9 +39,11 @@ private:
     {
         return code_in(settings).bits();
     }
-    std::shared_ptr<device::engine> engine_for(const coder_settings& settings) override
+    engine_maker maker_on(const std::shared_ptr<device::gpu>& gpu) const override
     {
-        return ldpc::make_encoder(code_in(settings), gpu());
+        return [gpu](const coder_settings& settings) {
+            return ldpc::make_encoder(code_in(settings), gpu);
+        };
     }
 };
 
@@ -68,13 +70,14 @@ private:
     {
         return ldpc::transport_plan(nr_settings_in(settings)).bits();
     }
-    std::shared_ptr<device::engine> engine_for(const coder_settings& settings) override
+    engine_maker maker_on(const std::shared_ptr<device::gpu>& gpu) const override
     {
-        return std::make_shared<ldpc::transport_encoder>(
-            ldpc::transport_plan(nr_settings_in(settings)), d_chain);
+        return [chain = std::shared_ptr(ldpc::make_transport_chain(gpu))](
+                   const coder_settings& settings) {
+            return std::make_shared<ldpc::transport_encoder>(
+                ldpc::transport_plan(nr_settings_in(settings)), chain);
+        };
     }
-
-    std::shared_ptr<ldpc::transport_chain> d_chain = ldpc::make_transport_chain(gpu());
 };
 
 class nr_modulator_impl final : public nr_modulator, public coder_block
@@ -116,13 +119,14 @@ private:
     {
         return modulation_in(settings).bits();
     }
-    std::shared_ptr<device::engine> engine_for(const coder_settings& settings) override
+    engine_maker maker_on(const std::shared_ptr<device::gpu>& gpu) const override
     {
-        d_modulator->configure(modulation_in(settings));
-        return d_modulator;
+        return [modulator = std::shared_ptr(ldpc::make_modulator(gpu))](
+                   const coder_settings& settings) {
+            modulator->configure(modulation_in(settings));
+            return modulator;
+        };
     }
-
-    std::shared_ptr<ldpc::modulator> d_modulator = ldpc::make_modulator(gpu());
 };
 
 } // namespace

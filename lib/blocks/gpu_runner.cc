@@ -4,6 +4,7 @@
 #include "device/portable.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace gr::gpuwave {
@@ -45,6 +46,57 @@ bool gpu_runner::connect(const std::vector<connection>& inputs,
     return is_pinned;
 }
 
+void gpu_runner::wait()
+{
+    if (std::exchange(d_is_busy, false)) {
+        d_queue->wait();
+    }
+}
+
+ring::span gpu_runner::items_read(const device::job& job, gr::block& block, size_t input) const
+{
+    const uint64_t first = block.nitems_read(input);
+    return {first, first + job.frames * d_engine.shape().in.items - job.padding_items};
+}
+
+bool gpu_runner::finds_on_host(const device::job& job, gr::block& block) const
+{
+    if (d_inputs[0].needs_copy) {
+        return true;
+    }
+    const ring::span read = items_read(job, block, 0);
+    const std::vector<ring::span> found = d_inputs[0].ring->host_only_in(read);
+    return !found.empty() && found[0].begin == read.begin && found[0].end == read.end;
+}
+
+void gpu_runner::note_host_job(const device::job& job, gr::block& block)
+{
+    const uint64_t first = block.nitems_written(0);
+    d_outputs[0].ring->add_host_only({first, first + d_engine.items_made(0, job.frames)});
+}
+
+void gpu_runner::complete_twin(const device::job& job, gr::block& block, size_t input)
+{
+    const ring& source = *d_inputs[input].ring;
+    device::job longest = job;
+    longest.frames += job.spare_frames;
+    const ring::span read = items_read(longest, block, input);
+    const std::vector<ring::span> missing = source.host_only_in(read);
+    if (missing.empty()) {
+        return;
+    }
+    // Queued kernels may still read the twin's last lap, and the writer may soon reuse the
+    // host's.
+    d_queue->wait();
+    const size_t item_bytes = d_engine.shape().in.item_bytes;
+    for (const ring::span& own : missing) {
+        upload(source.twin_of(own.begin),
+               job.input(input) + (own.begin - read.begin) * item_bytes,
+               (own.end - own.begin) * item_bytes);
+    }
+    d_queue->wait();
+}
+
 uint8_t* gpu_runner::staging_for(size_t input, uint64_t first_frame)
 {
     // Misaligned as in the stream, so that a kernel can align input and output together.
@@ -78,11 +130,15 @@ void gpu_runner::download_outputs(const device::job& job, const device::job& on_
 
 void gpu_runner::run(const device::job& job, gr::block& block)
 {
+    d_is_busy = true;
     const device::frame_shape& shape = d_engine.shape();
     device::job on_gpu = job;
     size_t copied_per_frame = 0;
     for (size_t i = 0; i < d_inputs.size(); ++i) {
         const port& input = d_inputs[i];
+        if (!input.needs_copy) {
+            complete_twin(job, block, i);
+        }
         on_gpu.input(i) = input.needs_copy ? staging_for(i, job.first_frame)
                                            : input.ring->twin_of(block.nitems_read(i));
         copied_per_frame = std::max(copied_per_frame, input.needs_copy ? shape.in.bytes() : 0);
@@ -116,8 +172,9 @@ void gpu_runner::run(const device::job& job, gr::block& block)
         d_queue->launch([this, piece] { d_engine.run(piece); });
         download_outputs(on_host, piece);
     }
+
     if (copied_per_frame > 0 || d_engine.checks_input()) {
-        d_queue->wait();
+        wait();
     }
 }
 

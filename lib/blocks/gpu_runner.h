@@ -27,7 +27,12 @@ public:
     //! may use its side of the job.
     void run(const device::job& job, gr::block& block);
 
-    void wait() { d_queue->wait(); }
+    //! Whether the job's first input is whole in host memory.
+    bool finds_on_host(const device::job& job, gr::block& block) const;
+    //! In place of run(), for a job with one output that the CPU has done.
+    void note_host_job(const device::job& job, gr::block& block);
+
+    void wait();
 
 private:
     struct port {
@@ -36,6 +41,8 @@ private:
         device::memory staging; //!< For an input that is uploaded.
     };
 
+    ring::span items_read(const device::job& job, gr::block& block, size_t input) const;
+    void complete_twin(const device::job& job, gr::block& block, size_t input);
     uint8_t* staging_for(size_t input, uint64_t first_frame);
     void download_outputs(const device::job& job, const device::job& on_gpu);
     void run_padded(const device::job& job, device::job on_gpu);
@@ -47,6 +54,7 @@ private:
     std::unique_ptr<device::queue> d_queue;
     std::vector<port> d_inputs;
     std::vector<port> d_outputs;
+    bool d_is_busy = false;
 };
 
 } // namespace gr::gpuwave

@@ -48,9 +48,35 @@ bool ring::pin(device::gpu& gpu)
 
 void ring::make_twin(device::gpu& gpu)
 {
+    d_host_only.clear();
     if (!d_twin.owner) {
         d_twin = gpu.allocate_ring(d_bytes);
     }
+}
+
+void ring::add_host_only(span items)
+{
+    const std::lock_guard lock(d_mutex);
+    if (!d_host_only.empty() && d_host_only.back().end == items.begin) {
+        d_host_only.back().end = items.end;
+    } else {
+        d_host_only.push_back(items);
+    }
+    while (d_host_only.front().end + d_buffer->bufsize() < items.end) {
+        d_host_only.pop_front();
+    }
+}
+
+std::vector<ring::span> ring::host_only_in(span items) const
+{
+    const std::lock_guard lock(d_mutex);
+    std::vector<span> found;
+    for (const span& own : d_host_only) {
+        if (own.begin < items.end && items.begin < own.end) {
+            found.push_back({std::max(own.begin, items.begin), std::min(own.end, items.end)});
+        }
+    }
+    return found;
 }
 
 uint8_t* ring::twin_of(uint64_t item) const

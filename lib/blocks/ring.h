@@ -5,8 +5,10 @@
 
 #include <gnuradio/buffer.h>
 
+#include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace gr::gpuwave {
 
@@ -35,6 +37,14 @@ public:
     //! By the scheduler's count of items, which unlock() zeroes as it empties the buffer.
     uint8_t* twin_of(uint64_t item) const;
 
+    struct span {
+        uint64_t begin;
+        uint64_t end;
+    };
+    //! For a writer that made these items on the CPU, and left them out of the twin.
+    void add_host_only(span items);
+    std::vector<span> host_only_in(span items) const;
+
 private:
     gr::buffer_sptr d_buffer; // First, so that the pages are unlocked before they are unmapped.
 
@@ -42,6 +52,8 @@ private:
     std::once_flag d_pin_once;
     std::shared_ptr<void> d_pin;
     device::memory d_twin;
+    mutable std::mutex d_mutex;
+    std::deque<span> d_host_only;
 };
 
 } // namespace gr::gpuwave

@@ -233,20 +233,27 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
     return job;
 }
 
-void stream_block::run(const device::job& job)
+device::engine& stream_block::run(const device::job& job)
 {
-    if (d_runner) {
+    device::engine* const on_cpu =
+        prepare(job, d_runner && job.in != nullptr && d_runner->finds_on_host(job, *this));
+    if (d_runner && on_cpu == nullptr) {
         d_runner->run(job, *this);
-    } else if (job.padding_items == 0) {
-        d_engine->run(job);
-    } else {
-        std::vector<uint8_t> frame(shape().in.bytes());
-        std::copy_n(job.in, frame.size() - job.padding_items * shape().in.item_bytes,
-                    frame.begin());
-        device::job padded = job;
-        padded.in = frame.data();
-        d_engine->run(padded);
+        return *d_engine;
     }
+    device::engine& engine = on_cpu != nullptr ? *on_cpu : *d_engine;
+    device::job whole = job;
+    std::vector<uint8_t> padded(job.padding_items > 0 ? shape().in.bytes() : 0);
+    if (!padded.empty()) {
+        std::copy_n(job.in, padded.size() - job.padding_items * shape().in.item_bytes,
+                    padded.begin());
+        whole.in = padded.data();
+    }
+    engine.run(whole);
+    if (d_runner) {
+        d_runner->note_host_job(job, *this);
+    }
+    return engine;
 }
 
 void stream_block::move_tags(const device::job& job, size_t input_items)
@@ -269,10 +276,10 @@ void stream_block::move_tags(const device::job& job, size_t input_items)
     }
 }
 
-void stream_block::hand_over(device::job job)
+void stream_block::hand_over(device::job job, device::engine& done_by)
 {
     job.frames += d_engine->spare_taken();
-    if (const auto refused = d_engine->first_refused()) {
+    if (const auto refused = done_by.first_refused()) {
         job.frames = refused->frame - job.first_frame;
         fail(refused->cause);
     }
@@ -323,10 +330,10 @@ int stream_block::general_work(int noutput_items,
         for (size_t port = 0; port < output_items.size(); ++port) {
             job.output(port) = static_cast<uint8_t*>(output_items[port]);
         }
-        run(job);
+        device::engine& done_by = run(job);
         // What a short job left behind has waited long enough.
         d_deadline = job.frames < offered ? clock::time_point() : clock::now() + batch_deadline;
-        hand_over(std::move(job));
+        hand_over(std::move(job), done_by);
         return WORK_CALLED_PRODUCE;
     } catch (const std::exception& error) {
         fail(error.what());

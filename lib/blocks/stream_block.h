@@ -55,6 +55,12 @@ protected:
     //! How many of the next `frames` may go into one job. With none, the block is asked again
     //! soon.
     virtual size_t frames_allowed(size_t frames) { return frames; }
+    //! Precedes each job. It may give a CPU engine with the same shape and bytes, to do this
+    //! job in the GPU's place, if the input is on the host.
+    virtual device::engine* prepare(const device::job& /*job*/, bool /*input_is_on_host*/)
+    {
+        return nullptr;
+    }
     //! May change the tags of a job's input, before they are moved, and add others to its
     //! output.
     virtual void edit_tags(std::vector<gr::tag_t>& /*tags*/, const device::job& /*job*/) {}
@@ -71,8 +77,9 @@ private:
     bool input_ends_after(size_t port, size_t items) const;
     size_t items_required(size_t port);
     device::job next_job(size_t input_items, size_t output_items);
-    void run(const device::job& job);
-    void hand_over(device::job job);
+    //! Returns the engine that did it.
+    device::engine& run(const device::job& job);
+    void hand_over(device::job job, device::engine& done_by);
     void move_tags(const device::job& job, size_t input_items);
 
     std::unique_ptr<device::engine> d_engine;

@@ -112,13 +112,15 @@ std::shared_ptr<device::gpu> device::open(const std::string& name)
         return nullptr;
     }
     const std::lock_guard lock(registry_mutex);
-    if (name == "auto") {
-        return open_any();
-    }
+
     if (const auto known = registry.find(name); known != registry.end()) {
         if (auto gpu = known->second.lock()) {
             return gpu;
         }
+    }
+
+    if (name == "auto") {
+        return open_any();
     }
 
     const std::optional<int> asked = cuda_index(name);

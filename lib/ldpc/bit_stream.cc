@@ -17,7 +17,7 @@ void bit_stream::load(std::shared_ptr<device::engine> inner, const frame_bits& b
 {
     d_inner = std::move(inner);
     d_bits = bits;
-    reshape(bits.shape(d_is_packed));
+    reframe(bits);
 }
 
 std::optional<device::refused_frame> bit_stream::first_refused()

@@ -46,6 +46,8 @@ public:
     explicit bit_stream(bool packed = true) : engine({}), d_is_packed(packed) {}
 
     void load(std::shared_ptr<device::engine> inner, const frame_bits& bits);
+    //! Only the shape changes: load() must follow before a job.
+    void reframe(const frame_bits& bits) { reshape(bits.shape(d_is_packed)); }
 
     void run(const device::job& job) override { d_inner->run(job); }
     bool checks_input() const override { return !d_is_packed; }

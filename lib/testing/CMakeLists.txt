@@ -24,6 +24,7 @@ function(add_suite suite)
 endfunction()
 
 add_suite(flow cpu stand-in cuda)
+add_suite(short_jobs stand-in cuda)
 add_suite(leaks stand-in cuda)
 add_suite(scarcity cuda)
 # They count or fill the card's free memory.

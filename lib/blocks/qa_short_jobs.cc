@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// With "auto", coders move between the GPU and the CPU from one job to the next.
+#include "testing/harness.h"
+#include "testing/stand_in_gpu.h"
+
+#include <gnuradio/blocks/vector_sink.h>
+#include <gnuradio/blocks/vector_source.h>
+#include <gnuradio/gpuwave/nr_encoder.h>
+#include <gnuradio/gpuwave/nr_modulator.h>
+#include <gnuradio/gpuwave/quantizer.h>
+#include <gnuradio/top_block.h>
+
+using namespace gr::gpuwave;
+using namespace gr::gpuwave::testing;
+
+namespace {
+
+constexpr int tb_size = 8424;
+constexpr int coded_bits = 16848;
+
+//! Both the symbols and their signs. A new rv comes after each of the `gaps`, in frames.
+std::pair<std::vector<gr_complex>, bytes>
+chain_output(const std::string& device, bool is_packed, const std::vector<size_t>& gaps)
+{
+    const size_t frame_bytes = is_packed ? tb_size / 8 : tb_size;
+    std::vector<gr::tag_t> tags(gaps.size());
+    size_t frames = 0;
+    for (size_t i = 0; i < gaps.size(); frames += gaps[i++]) {
+        tags[i].offset = frames * frame_bytes;
+        tags[i].key = pmt::mp("rv");
+        tags[i].value = pmt::from_long(long(i % 4));
+    }
+    std::mt19937 random(1);
+    // The last frame is partial.
+    bytes data = random_bytes(random, frames * frame_bytes - 5);
+    for (uint8_t& byte : data) {
+        byte &= is_packed ? 0xff : 1;
+    }
+    const auto symbols = gr::blocks::vector_sink_c::make();
+    const auto signs = gr::blocks::vector_sink_b::make();
+    const std::vector<gr::block_sptr> chain{
+        gr::blocks::vector_source_b::make(data, false, 1, tags),
+        nr_encoder::make(tb_size, 0.5, 4, coded_bits, 1, 0, 0, is_packed, device),
+        nr_modulator::make(4, coded_bits, 7, false, is_packed, device),
+        quantizer::make("sc1", std::nullopt, 1, "complex", false, false, 0, device), signs};
+    const auto top = gr::make_top_block("test");
+    for (size_t i = 1; i < chain.size(); ++i) {
+        top->connect(chain[i - 1], 0, chain[i], 0);
+    }
+    top->connect(chain[2], 0, symbols, 0);
+    top->run();
+    CPPUNIT_ASSERT_EQUAL(frames * coded_bits / 4, symbols->data().size());
+    return {symbols->data(), signs->data()};
+}
+
+//! What "auto" is in this suite.
+std::shared_ptr<device::gpu> automatic()
+{
+    if (device::runs_cuda(gpu())) {
+        return gpu();
+    }
+    auto stand_in = stand_in_gpu::make("auto");
+    stand_in->batch_bytes *= 8;
+    return stand_in;
+}
+
+} // namespace
+
+GPUWAVE_TEST(short_jobs, any_mixture_of_long_and_short_jobs_gives_the_same_stream)
+{
+    const auto card = automatic();
+    std::mt19937 random(2);
+    std::vector<size_t> gaps(300);
+    for (size_t& gap : gaps) {
+        gap = random() % 10 == 0 ? 1 + random() % 300 : 1 + random() % 3;
+    }
+    for (const bool is_packed : {true, false}) {
+        CPPUNIT_ASSERT(chain_output("auto", is_packed, gaps) ==
+                       chain_output("cpu", is_packed, gaps));
+    }
+}
+
+GPUWAVE_TEST(short_jobs, they_reach_the_gpu_only_where_a_reader_needs_them)
+{
+    const auto card = automatic();
+    const uint64_t before = card->copied_bytes;
+    const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1));
+    CPPUNIT_ASSERT_EQUAL(uint64_t{symbols.size() * sizeof(gr_complex) + signs.size()},
+                         card->copied_bytes - before);
+}
