@@ -196,10 +196,10 @@ def main() -> None:
                 ]
                 print_row(row, times + [running_rate(own, large) / 1e9 for own in makers])
 
-        print("Thousands of frames a second: small ones, then large ones")
+        print("Thousands of frames a second: small, medium and large ones")
         for row, rate, sizes in [
-            ("changes", changing_rate, (6, 273)),
-            ("PDUs", pdu_rate, (100, 9992)),
+            ("changes", changing_rate, (6, 100, 273)),
+            ("PDUs", pdu_rate, (100, 1500, 9992)),
         ]:
             if not options.names or row in options.names:
                 print_row(row, [rate(size, device) / 1e3 for size in sizes for device in devices])

@@ -9,7 +9,7 @@ namespace gr::gpuwave {
 namespace {
 
 //! One core gets through these in the 50 us that a job on a GPU takes at least.
-constexpr size_t short_job_bytes = size_t{512} << 10;
+constexpr size_t short_job_bytes = size_t{192} << 10;
 
 } // namespace
 
@@ -84,9 +84,11 @@ void coder_block::activate(const coder_settings& settings)
 device::engine* coder_block::prepare(const device::job& job, bool input_is_on_host)
 {
     const device::frame_shape& shape = d_usual.stream->shape();
-    // A packed bit of code is more work than any other byte.
-    const size_t most_bytes =
-        d_is_packed && shape.out.item_bytes == 1 ? short_job_bytes / 4 : short_job_bytes;
+    // Packed code is more work a byte. A modulator on the GPU should find it there if its own
+    // job is long.
+    const size_t most_bytes = d_is_packed && shape.out.item_bytes == 1
+                                  ? short_job_bytes / (feeds_gpu() ? 8 : 2)
+                                  : short_job_bytes;
     const bool is_short = d_cpu_stream && input_is_on_host &&
                           job.frames * (shape.in.bytes() + shape.out.bytes()) <= most_bytes;
     back_end& chosen = is_short ? d_for_short_jobs : d_usual;

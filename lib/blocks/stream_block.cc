@@ -137,11 +137,13 @@ void stream_block::connect_gpu()
         inputs.push_back({buffer, !shares_gpu_with(buffer->link())});
     }
     std::vector<gpu_runner::connection> outputs;
+    d_feeds_gpu = false;
     for (size_t port = 0; port < shape().outputs(); ++port) {
         auto& output =
             outputs.emplace_back(gpu_runner::connection{detail()->output(port), false});
         for (size_t i = 0; i < output.buffer->nreaders(); ++i) {
-            output.needs_copy |= !shares_gpu_with(output.buffer->reader(i)->link());
+            (shares_gpu_with(output.buffer->reader(i)->link()) ? d_feeds_gpu
+                                                               : output.needs_copy) = true;
         }
     }
     if (!d_runner->connect(inputs, outputs)) {

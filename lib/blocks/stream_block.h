@@ -42,6 +42,8 @@ protected:
     }
 
     bool is_running() const { return d_is_running; }
+    //! Whether one of its readers is on its GPU.
+    bool feeds_gpu() const { return d_feeds_gpu; }
 
     //! Waits for the queued jobs, and lets `change` give the engine other frames.
     void reshape(const std::function<void()>& change);
@@ -88,6 +90,7 @@ private:
     uint64_t d_next_frame = 0;
     std::weak_ptr<gr::block_detail> d_run; //!< The scheduler makes a new detail for each run.
     std::atomic<bool> d_is_running{false};
+    bool d_feeds_gpu = false;
     clock::time_point d_deadline;
 };
 
