@@ -96,7 +96,7 @@ def flowgraph_of(block: Any, path: pathlib.Path | None, endless: bool) -> Any:
     return top
 
 
-def rate_of(top: Any, count: Callable[[], int]) -> float:
+def rate_of(top: Any, count: Callable[[], Any]) -> float:
     top.start()
     time.sleep(0.1)
     first, began = count(), time.perf_counter()
@@ -104,7 +104,7 @@ def rate_of(top: Any, count: Callable[[], int]) -> float:
     rate = (count() - first) / (time.perf_counter() - began)
     top.stop()
     top.wait()
-    return rate
+    return float(rate)
 
 
 def running_rate(make: Callable[[], Any], path: pathlib.Path | None) -> float:
@@ -138,11 +138,8 @@ def changing_rate(n_prb: int, device: str) -> float:
         ),
         sink,
     )
-    return (
-        rate_of(top, lambda: sink.nitems_read(0))
-        * sizes["modulation_order"]
-        / int(sizes["coded_bits"])
-    )
+    symbols = int(sizes["coded_bits"] // sizes["modulation_order"])
+    return rate_of(top, lambda: sink.nitems_read(0)) / symbols
 
 
 def pdu_rate(size: int, device: str) -> float:

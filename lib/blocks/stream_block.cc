@@ -31,10 +31,10 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     }
     const int inputs = int(shape().inputs());
     const int outputs = int(shape().outputs());
-    std::vector<int> item_bytes;
+    std::vector<int> item_bytes(outputs);
 
     for (int port = 0; port < outputs; ++port) {
-        item_bytes.push_back(int(shape().output(port).item_bytes));
+        item_bytes[port] = int(shape().output(port).item_bytes);
     }
     set_input_signature(gr::io_signature::make(inputs, inputs, int(shape().in.item_bytes)));
     set_output_signature(gr::io_signature::makev(outputs, outputs, item_bytes));
