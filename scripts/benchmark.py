@@ -152,16 +152,17 @@ def pdu_rate(size: int, device: str) -> float:
     encoder.to_basic_block()._post(
         pmt.intern("system"), pmt.cons(pmt.intern("done"), pmt.from_long(1))
     )
-    return 1e3 * count / milliseconds(top.run, 1)
+    return 1e3 * count / milliseconds(top.run)
 
 
-def milliseconds(work: Callable[[], Any], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(1e3 * (time.perf_counter() - began))
-    return statistics.median(times)
+def milliseconds(work: Callable[[], Any]) -> float:
+    began = time.perf_counter()
+    work()
+    return 1e3 * (time.perf_counter() - began)
+
+
+def small_run(make: Callable[[], Any], path: pathlib.Path | None) -> float:
+    return milliseconds(lambda: flowgraph_of(make(), path, endless=False).run())
 
 
 def print_row(name: str, cells: list[Any]) -> None:
@@ -178,6 +179,11 @@ def main() -> None:
     gr.logging().set_default_level(gr.log_levels.off)
     devices = ["cpu"] if gpuwave.why_no_gpu() else ["cpu", "cuda", "auto"]
 
+    def medians(measure: Callable[..., float], cases: list[tuple[Any, ...]]) -> list[float]:
+        # In turns, so that drift falls on all alike.
+        turns = [[measure(*case) for case in cases] for _ in range(options.repeats)]
+        return [statistics.median(column) for column in zip(*turns)]
+
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         files = {size: write_inputs(folder, size) for size in (SMALL_BYTES, LARGE_BYTES)}
@@ -187,11 +193,9 @@ def main() -> None:
             if row in (options.names or BLOCKS):
                 small, large = files[SMALL_BYTES].get(kind), files[LARGE_BYTES].get(kind)
                 makers = [bind(make, device=device) for device in devices]
-                times = [
-                    milliseconds(lambda: flowgraph_of(own(), small, False).run(), options.repeats)
-                    for own in makers
-                ]
-                print_row(row, times + [running_rate(own, large) / 1e9 for own in makers])
+                times = medians(small_run, [(own, small) for own in makers])
+                rates = medians(running_rate, [(own, large) for own in makers])
+                print_row(row, times + [rate / 1e9 for rate in rates])
 
         print("Thousands of frames a second: small, medium and large ones")
         for row, rate, sizes in [
@@ -199,7 +203,8 @@ def main() -> None:
             ("PDUs", pdu_rate, (100, 1500, 9992)),
         ]:
             if not options.names or row in options.names:
-                print_row(row, [rate(size, device) / 1e3 for size in sizes for device in devices])
+                rates = medians(rate, [(size, device) for size in sizes for device in devices])
+                print_row(row, [own / 1e3 for own in rates])
 
         def run(words: str) -> None:
             subprocess.run([options.command, *words.split()], check=True, capture_output=True)
@@ -215,7 +220,7 @@ def main() -> None:
                     for size, paths in files.items()
                     for device in devices
                 ]
-                print_row(row, [milliseconds(bind(run, line), options.repeats) for line in lines])
+                print_row(row, medians(milliseconds, [(bind(run, line),) for line in lines]))
 
 
 if __name__ == "__main__":

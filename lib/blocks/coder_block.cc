@@ -9,7 +9,7 @@ namespace gr::gpuwave {
 namespace {
 
 //! One core gets through these in the 50 us that a job on a GPU takes at least.
-constexpr size_t short_job_bytes = size_t{192} << 10;
+constexpr size_t short_job_bytes = size_t{512} << 10;
 
 } // namespace
 
@@ -87,7 +87,7 @@ device::engine* coder_block::prepare(const device::job& job, bool input_is_on_ho
     // Packed code is more work a byte. A modulator on the GPU should find it there if its own
     // job is long.
     const size_t most_bytes = d_is_packed && shape.out.item_bytes == 1
-                                  ? short_job_bytes / (feeds_gpu() ? 8 : 2)
+                                  ? short_job_bytes / (feeds_gpu() ? 8 : 4)
                                   : short_job_bytes;
     const bool is_short = d_cpu_stream && input_is_on_host &&
                           job.frames * (shape.in.bytes() + shape.out.bytes()) <= most_bytes;

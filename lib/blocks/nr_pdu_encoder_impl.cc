@@ -13,12 +13,18 @@ namespace {
 //! Each gets the share of a GPU's grid that the largest needs, so their number is bounded.
 constexpr size_t most_pdus_in_batch = 2048;
 
+//! The CPU codes this much while a GPU is launched, and this much while each PDU is described
+//! to it.
+constexpr size_t launch_bytes = 32768;
+constexpr size_t description_bytes = 2048;
+
 class nr_pdu_encoder_impl : public nr_pdu_encoder, public device_block
 {
 public:
     nr_pdu_encoder_impl(const nr_settings& usual, bool packed, const std::string& device)
         : gr::block("nr_pdu_encoder", no_ports(), no_ports()), device_block(device),
-          d_usual(named(usual)), d_is_packed(packed), d_host(gpu())
+          d_usual(named(usual)), d_is_packed(packed), d_host(gpu()),
+          d_short_chain(gpu() && device == "auto" ? ldpc::make_cpu_transport_chain() : nullptr)
     {
         d_usual["tb_size"] = d_usual["coded_bits"] = std::nullopt;
         message_port_register_in(d_in);
@@ -117,9 +123,17 @@ private:
         if (waiting.plans.empty()) {
             return;
         }
-        ldpc::mixed_encoder encoder(waiting.plans, *d_chain);
+        const bool is_short =
+            d_short_chain &&
+            waiting.in.size() < launch_bytes + description_bytes * waiting.plans.size();
+        ldpc::mixed_encoder encoder(waiting.plans, is_short ? *d_short_chain : *d_chain);
         d_coded.resize(std::max(d_coded.size(), waiting.out_bytes));
-        d_host.run(encoder, {waiting.in.data(), d_coded.data(), 0, 1});
+        const device::job job{waiting.in.data(), d_coded.data(), 0, 1};
+        if (is_short) {
+            encoder.run(job);
+        } else {
+            d_host.run(encoder, job);
+        }
         const uint8_t* next = d_coded.data();
         for (size_t i = 0; i < waiting.plans.size(); next += waiting.plans[i++].out_bytes()) {
             size_t size = waiting.plans[i].bits().shape(d_is_packed).out.items;
@@ -151,6 +165,7 @@ private:
     bool d_is_packed;
     std::unique_ptr<ldpc::transport_chain> d_chain = ldpc::make_transport_chain(gpu());
     device::host_runner d_host;
+    std::unique_ptr<ldpc::transport_chain> d_short_chain; //!< On the CPU, for "auto" on a GPU.
     std::vector<uint8_t> d_coded;
 };
 

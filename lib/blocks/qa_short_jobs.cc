@@ -3,10 +3,12 @@
 #include "testing/harness.h"
 #include "testing/stand_in_gpu.h"
 
+#include <gnuradio/blocks/message_debug.h>
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/gpuwave/nr_encoder.h>
 #include <gnuradio/gpuwave/nr_modulator.h>
+#include <gnuradio/gpuwave/nr_pdu_encoder.h>
 #include <gnuradio/gpuwave/quantizer.h>
 #include <gnuradio/top_block.h>
 
@@ -87,4 +89,33 @@ GPUWAVE_TEST(short_jobs, they_reach_the_gpu_only_where_a_reader_needs_them)
     const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1));
     CPPUNIT_ASSERT_EQUAL(uint64_t{symbols.size() * sizeof(gr_complex) + signs.size()},
                          card->copied_bytes - before);
+}
+
+GPUWAVE_TEST(short_jobs, arrays_and_pdus_of_any_length_are_coded_as_on_the_cpu)
+{
+    const auto card = automatic();
+    std::mt19937 random(3);
+    for (const size_t frames : {1, 200}) {
+        const bytes data = random_bytes(random, frames * tb_size / 8);
+        std::vector<bytes> made;
+        for (const char* device : {"auto", "cpu"}) {
+            bytes& coded = made.emplace_back(frames * coded_bits / 8);
+            nr_encoder::make(tb_size, 0.5, 4, coded_bits, 1, 0, 0, true, device)
+                ->process(data.data(), frames, coded.data());
+
+            const auto encoder = nr_pdu_encoder::make(0.5, 4, 1, 0, 0, true, device);
+            const auto sink = gr::blocks::message_debug::make();
+            const auto top = gr::make_top_block("test");
+            top->msg_connect(encoder, "out", sink, "store");
+            encoder->_post(
+                pmt::mp("in"),
+                pmt::cons(pmt::make_dict(),
+                          pmt::init_u8vector(frames == 1 ? 1053 : 159749, data.data())));
+            encoder->_post(pmt::mp("system"), pmt::cons(pmt::mp("done"), pmt::from_long(1)));
+            top->run();
+            const bytes pdu = pmt::u8vector_elements(pmt::cdr(sink->get_message(0)));
+            coded.insert(coded.end(), pdu.begin(), pdu.end());
+        }
+        CPPUNIT_ASSERT(made[0] == made[1]);
+    }
 }

@@ -4,7 +4,7 @@
 execute_process(COMMAND ${PYTHON_EXECUTABLE} -I -c "import gnuradio; print(gnuradio.__file__)"
     OUTPUT_VARIABLE stock_package OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(IS_PREFIX CMAKE_INSTALL_PREFIX "${stock_package}" NORMALIZE shares_prefix)
-if(shares_prefix AND NOT DEFINED GR_PYTHON_DIR)
+if(shares_prefix AND NOT DEFINED CACHE{GR_PYTHON_DIR})
     file(RELATIVE_PATH GR_PYTHON_DIR ${CMAKE_INSTALL_PREFIX} ${stock_package}/../..)
 endif()
 include(GrPython)
