@@ -46,13 +46,21 @@ private:
         size_t out_bytes = 0;
     };
 
+    bool has_room(const batch& waiting) const
+    {
+        // Small PDUs stay on the CPU however many come, so their batch should fit its cache.
+        const bool are_small =
+            d_short_chain && waiting.in.size() < description_bytes * waiting.plans.size();
+        return waiting.plans.size() < most_pdus_in_batch &&
+               waiting.in.size() + waiting.out_bytes <
+                   (are_small ? d_short_chain : d_chain)->part_bytes();
+    }
+
     void serve(pmt::pmt_t pdu)
     {
         while (pdu) {
             batch waiting;
-            for (; pdu && waiting.plans.size() < most_pdus_in_batch &&
-                   waiting.in.size() + waiting.out_bytes < d_chain->part_bytes();
-                 pdu = delete_head_nowait(d_in)) {
+            for (; pdu && has_room(waiting); pdu = delete_head_nowait(d_in)) {
                 try {
                     add(pdu, waiting);
                 } catch (const std::exception& error) {
