@@ -7,7 +7,7 @@ function(gpuwave_add_test name)
     add_test(NAME ${name} COMMAND ${test_COMMAND})
     list(APPEND test_ENVIRONMENT ${sanitizer_environment} "GPUWAVE_REFERENCE_DATA=${GPUWAVE_REFERENCE_DATA}")
     set(timeout_s 600)
-    if(slow IN_LIST test_LABELS)
+    if(slow IN_LIST test_LABELS OR GPUWAVE_SANITIZER)
         set(timeout_s 7200)
     endif()
     set_tests_properties(${name} PROPERTIES

@@ -15,7 +15,7 @@ namespace gr::gpuwave::gnss {
 namespace {
 
 constexpr size_t largest_mebibytes = 256;
-constexpr size_t most_lines = 16000000;
+
 constexpr size_t block_bytes = 65536;
 
 } // namespace
@@ -72,9 +72,6 @@ text_file::text_file(std::string path) : d_path(std::move(path))
             whole.size() + (rest.substr(whole.size(), 2) == "\r\n" ? 2 : 1), rest.size()));
         if (const size_t last = whole.find_last_not_of(" \t\r");
             last != std::string_view::npos) {
-            if (d_lines.size() == most_lines) {
-                throw error(fmt::format("holds more than the limit of {} lines", most_lines));
-            }
             d_lines.push_back({number, whole.substr(0, last + 1)});
         }
     }

@@ -33,7 +33,6 @@ class Limits(support.Case):
 
     def test_files(self):
         pathlib.Path("wide.gz").write_bytes(gzip.compress(b" " * (1 << 24)) * 4096)
-        pathlib.Path("long.gz").write_bytes(gzip.compress(b"1\n" * (1 << 23)) * 15)
         with open("sparse", "wb") as file:
             file.truncate(1 << 36)
         pathlib.Path("deep.toml").write_text("nav = " + "[" * 500_000)
@@ -44,7 +43,6 @@ class Limits(support.Case):
             [
                 ("gnss --nav wide.gz", "wide.gz: holds more than the limit of 256 MiB"),
                 ("gnss --motion wide.gz", "256 MiB"),
-                ("gnss --motion long.gz", "16000000 lines"),
                 ("gnss --nav sparse", "256 MiB"),
                 ("gnss --nav /dev/zero", "256 MiB"),
                 ("gnss sparse", "1 MiB"),
