@@ -15,7 +15,6 @@ namespace gr::gpuwave::gnss {
 namespace {
 
 constexpr size_t largest_mebibytes = 256;
-
 constexpr size_t block_bytes = 65536;
 
 } // namespace
