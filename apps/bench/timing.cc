@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bench/timing.h"
 
+#include "blocks/batch_sizes.h"
 #include "device/cuda_gpu.h"
 #include "device/host_run.h"
 #include "device/portable.h"
@@ -218,9 +219,7 @@ double download_rate(const gpu_pointer& gpu)
 
 size_t large_call(const device::frame_shape& shape, const gpu_pointer& gpu)
 {
-    const size_t frames =
-        divide_up(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes());
-    return frames > 8 ? round_up(frames, 16) : frames;
+    return frames_in(size_t{gpu ? 768U : 1U} << 20, shape.in.bytes() + shape.out.bytes());
 }
 
 engine_timer::engine_timer(gpu_pointer gpu, data kind, size_t in_bytes, size_t out_bytes)

@@ -52,7 +52,6 @@ figures measure_width(const gpu_pointer& gpu)
 {
     figures found;
     for (const block_case& own : block_cases()) {
-
         for (const gpu_pointer& on : back_ends(gpu)) {
             const double rate = host_rate(own.make(name_of(on)), own.kind);
             found.push_back({kind_of(on), own.what, rate / 1e9, "GB/s"});

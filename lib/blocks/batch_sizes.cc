@@ -11,14 +11,13 @@ namespace {
 constexpr size_t cpu_batch_bytes = size_t{1} << 20;
 constexpr size_t batches_per_ring = 4;
 
+} // namespace
+
 size_t frames_in(size_t bytes, size_t frame_bytes)
 {
     const size_t frames = divide_up(bytes, frame_bytes);
-    // Whole vectors of frames keep every call aligned.
     return frames > 8 ? round_up(frames, 16) : frames;
 }
-
-} // namespace
 
 batch_sizes::batch_sizes(const device::engine& engine,
                          const device::gpu* gpu,

@@ -12,6 +12,9 @@ struct frame_limit {
     size_t out_items;
 };
 
+//! At least enough to hold `bytes`. Whole vectors of frames keep every call aligned.
+size_t frames_in(size_t bytes, size_t frame_bytes);
+
 //! How large a block's calls and buffers should be. Outputs count items of the one with the
 //! most.
 struct batch_sizes {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/stream_block.h"
-
 #include "gnss/search/acquisition.h"
 #include "stream/operation.h"
 

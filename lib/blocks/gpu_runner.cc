@@ -118,7 +118,6 @@ void gpu_runner::download(uint8_t* to, const uint8_t* from, size_t bytes)
 
 void gpu_runner::download_outputs(const device::job& job, const device::job& on_gpu)
 {
-
     for (size_t i = 0; i < d_outputs.size(); ++i) {
         if (d_outputs[i].needs_copy) {
             download(job.output(i), on_gpu.output(i),

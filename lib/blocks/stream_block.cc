@@ -32,7 +32,6 @@ void stream_block::set_engine(std::unique_ptr<device::engine> engine, const fram
     const int inputs = int(shape().inputs());
     const int outputs = int(shape().outputs());
     std::vector<int> item_bytes(outputs);
-
     for (int port = 0; port < outputs; ++port) {
         item_bytes[port] = int(shape().output(port).item_bytes);
     }
@@ -142,8 +141,9 @@ void stream_block::connect_gpu()
         auto& output =
             outputs.emplace_back(gpu_runner::connection{detail()->output(port), false});
         for (size_t i = 0; i < output.buffer->nreaders(); ++i) {
-            (shares_gpu_with(output.buffer->reader(i)->link()) ? d_feeds_gpu
-                                                               : output.needs_copy) = true;
+            const bool is_on_gpu = shares_gpu_with(output.buffer->reader(i)->link());
+            d_feeds_gpu |= is_on_gpu;
+            output.needs_copy |= !is_on_gpu;
         }
     }
     if (!d_runner->connect(inputs, outputs)) {
@@ -218,12 +218,9 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
     } else if (input_items >= shape().in.items || !input_ends_after(0, input_items)) {
         job.frames = std::min(job.frames, input_items / shape().in.items);
         // The other half of the ring is left to its writer.
-        job.spare_frames =
-            std::max(
-                std::min<size_t>(input_items, detail()->input(0)->buffer()->bufsize() / 2) /
-                    shape().in.items,
-                job.frames) -
-            job.frames;
+        const size_t half_ring = detail()->input(0)->buffer()->bufsize() / 2;
+        const size_t reach = std::min(input_items, half_ring) / shape().in.items;
+        job.spare_frames = reach > job.frames ? reach - job.frames : 0;
     } else {
         job.frames = 1;
         job.padding_items = shape().in.items - input_items;

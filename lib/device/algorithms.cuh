@@ -12,7 +12,6 @@
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
-
 #include <thrust/transform.h>
 #endif
 

@@ -17,8 +17,7 @@ struct search_settings {
     double duration_s = 0.02; //!< Rounded to code periods. One more is read.
 
     //! The carriers that the samples hold enough of: GLONASS's channels, or else 0 alone.
-    //! Throws
-    //! std::invalid_argument for a bad setting.
+    //! Throws std::invalid_argument for a bad setting.
     std::vector<int> channels() const;
 };
 
