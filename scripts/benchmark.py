@@ -119,27 +119,25 @@ def running_rate(make: Callable[[], Any], path: pathlib.Path | None) -> float:
     return rate
 
 
-def changing_rate(n_prb: int, device: str) -> float:
-    """Frames a second through an encoder and a modulator, with a new rv on each."""
-    sizes = gpuwave.nr_allocation(19, n_prb)
-    size = sizes["tb_size"] // 8
+def changing_rate(name: str, values: list[int], n_prb: int, device: str) -> float:
+    """Frames a second through an encoder and a modulator, with a tag on each."""
+    frames = [gpuwave.nr_allocation(own if name == "mcs" else 19, n_prb) for own in values]
+    starts = np.cumsum([0] + [frame["tb_size"] // 8 for frame in frames])
     tags = [
-        gr.tag_utils.python_to_tag((rv * size, pmt.intern("rv"), pmt.from_long(rv), pmt.PMT_F))
-        for rv in range(4)
+        gr.tag_utils.python_to_tag((int(start), pmt.intern(name), pmt.from_long(own), pmt.PMT_F))
+        for start, own in zip(starts, values)
     ]
-    data = np.random.default_rng(1).integers(0, 256, 4 * size, np.uint8)
+    data = np.random.default_rng(1).integers(0, 256, starts[-1], np.uint8)
+    order, bits = frames[0]["modulation_order"], frames[0]["coded_bits"]
     top = gr.top_block()
     sink = blocks.null_sink(8)
     top.connect(
         blocks.vector_source_b(data, True, 1, tags),
-        gpuwave.nr_encoder(**sizes, packed=True, device=device),
-        gpuwave.nr_modulator(
-            sizes["modulation_order"], sizes["coded_bits"], 1, packed=True, device=device
-        ),
+        gpuwave.nr_encoder.from_mcs(19, n_prb, packed=True, device=device),
+        gpuwave.nr_modulator(order, bits, 1, packed=True, device=device),
         sink,
     )
-    symbols = int(sizes["coded_bits"] // sizes["modulation_order"])
-    return rate_of(top, lambda: sink.nitems_read(0)) / symbols
+    return rate_of(top, lambda: sink.nitems_read(0)) / int(bits // order)
 
 
 def pdu_rate(size: int, device: str) -> float:
@@ -199,7 +197,9 @@ def main() -> None:
 
         print("Thousands of frames a second: small, medium and large ones")
         for row, rate, sizes in [
-            ("changes", changing_rate, (6, 100, 273)),
+            ("rv", bind(changing_rate, "rv", [0, 1, 2, 3]), (6, 100, 273)),
+            ("mcs", bind(changing_rate, "mcs", [19, 7, 27, 12]), (6, 100, 273)),
+            ("same mcs", bind(changing_rate, "mcs", [19] * 4), (6, 100, 273)),
             ("PDUs", pdu_rate, (100, 1500, 9992)),
         ]:
             if not options.names or row in options.names:

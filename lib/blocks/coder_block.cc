@@ -15,9 +15,9 @@ constexpr size_t short_job_bytes = size_t{512} << 10;
 
 coder_block::coder_block(bool packed, const std::string& device, const std::string& length_tag)
     : stream_block(device), d_is_packed(packed),
-      d_length_key(length_tag.empty() ? pmt::PMT_NIL : pmt::intern(length_tag)), d_host(gpu())
+      d_length_key(length_tag.empty() ? pmt::PMT_NIL : pmt::intern(length_tag))
 {
-    if (gpu() && device == "auto") {
+    if (may_use_cpu()) {
         d_cpu_stream = ldpc::make_bit_stream(packed, nullptr);
     }
     message_port_register_in(pmt::mp("settings"));
@@ -42,7 +42,7 @@ void coder_block::begin_with(const coder_settings& settings, const ldpc::frame_b
     }
     const ldpc::frame_bits bits = bits_of(settings);
     auto stream = ldpc::make_bit_stream(d_is_packed, gpu());
-    d_usual = {stream.get(), maker_on(gpu()), true};
+    d_usual = {stream.get(), maker_on(gpu()), device::host_runner(gpu()), true};
     stream->load(d_usual.make(settings), bits);
     if (d_cpu_stream) {
         d_for_short_jobs = {d_cpu_stream.get(), maker_on(nullptr)};
@@ -81,7 +81,7 @@ void coder_block::activate(const coder_settings& settings)
     }
 }
 
-device::engine* coder_block::prepare(const device::job& job, bool input_is_on_host)
+coder_block::back_end& coder_block::back_end_for(const device::job& job, bool input_is_on_host)
 {
     const device::frame_shape& shape = d_usual.stream->shape();
     // Packed code is more work a byte. A modulator on the GPU should find it there if its own
@@ -96,7 +96,13 @@ device::engine* coder_block::prepare(const device::job& job, bool input_is_on_ho
         chosen.stream->load(chosen.make(d_active), bits_of(d_active));
         chosen.is_loaded = true;
     }
-    return is_short ? chosen.stream : nullptr;
+    return chosen;
+}
+
+device::engine* coder_block::prepare(const device::job& job, bool input_is_on_host)
+{
+    const back_end& chosen = back_end_for(job, input_is_on_host);
+    return &chosen == &d_usual ? nullptr : chosen.stream;
 }
 
 void coder_block::process(const uint8_t* in, size_t frames, void* out)
@@ -107,15 +113,10 @@ void coder_block::process(const uint8_t* in, size_t frames, void* out)
     }
     activate(settings());
     const device::job job{in, static_cast<uint8_t*>(out), 0, frames};
-    device::engine* const on_cpu = prepare(job, true);
-    device::engine& engine = on_cpu != nullptr ? *on_cpu : *d_usual.stream;
-    engine.restart();
-    if (on_cpu != nullptr) {
-        engine.run(job);
-    } else {
-        d_host.run(engine, job);
-    }
-    if (const auto refused = engine.first_refused()) {
+    back_end& chosen = back_end_for(job, true);
+    chosen.stream->restart();
+    chosen.host.run(*chosen.stream, job);
+    if (const auto refused = chosen.stream->first_refused()) {
         throw std::invalid_argument(refused->cause);
     }
 }
@@ -135,6 +136,22 @@ void coder_block::restart()
 bool coder_block::is_setting(const gr::tag_t& tag) const
 {
     return std::find(d_keys.begin(), d_keys.end(), tag.key) != d_keys.end();
+}
+
+bool coder_block::changes_settings(const gr::tag_t& tag) const
+{
+    if (!is_setting(tag)) {
+        return false;
+    }
+    try {
+        const std::string name = pmt::symbol_to_string(tag.key);
+        const std::optional<double> value = setting_from(name, tag.value);
+        const std::optional<double>& active = d_active.at(name);
+        // Even an equal value may reset the settings that follow from it.
+        return (active && active != value) || changed(d_active, {{name, value}}) != d_active;
+    } catch (const std::invalid_argument&) {
+        return true; // Its own frame reports it.
+    }
 }
 
 void coder_block::note(const gr::tag_t& tag)
@@ -176,8 +193,9 @@ size_t coder_block::frames_allowed(size_t frames)
         const size_t end = std::min(frames, 4 * searched + 2);
         get_tags_in_window(tags, 0, std::max<size_t>(searched * frame_items, 1),
                            end * frame_items);
-        const auto first = std::find_if(tags.begin(), tags.end(),
-                                        [this](const auto& tag) { return is_setting(tag); });
+        const auto first = std::find_if(tags.begin(), tags.end(), [this](const auto& tag) {
+            return changes_settings(tag);
+        });
         if (first != tags.end()) {
             return divide_up(first->offset - nitems_read(0), frame_items);
         }
@@ -188,8 +206,11 @@ size_t coder_block::frames_allowed(size_t frames)
 
 void coder_block::edit_tags(std::vector<gr::tag_t>& tags, const device::job& job)
 {
+    // Those up to the last frame's start changed nothing, or are in force.
+    const uint64_t last_frame =
+        nitems_read(0) + (job.frames - 1) * d_usual.stream->shape().in.items;
     for (const gr::tag_t& tag : tags) {
-        if (is_setting(tag) && tag.offset > nitems_read(0)) {
+        if (is_setting(tag) && tag.offset > last_frame) {
             note(tag);
         }
     }

@@ -46,6 +46,7 @@ private:
     struct back_end {
         ldpc::bit_stream* stream = nullptr;
         engine_maker make;
+        device::host_runner host{nullptr};
         bool is_loaded = false; //!< With the active settings.
     };
 
@@ -55,7 +56,10 @@ private:
     device::engine* prepare(const device::job& job, bool input_is_on_host) override;
     void edit_tags(std::vector<gr::tag_t>& tags, const device::job& job) override;
 
+    //! Loaded with the active settings.
+    back_end& back_end_for(const device::job& job, bool input_is_on_host);
     bool is_setting(const gr::tag_t& tag) const;
+    bool changes_settings(const gr::tag_t& tag) const;
     void note(const gr::tag_t& tag);
     coder_settings checked(const coder_settings& changes) const;
     void activate(const coder_settings& settings);
@@ -63,11 +67,10 @@ private:
     bool d_is_packed;
     pmt::pmt_t d_length_key;
     back_end d_usual;
-    //! With "auto" on a GPU, the CPU takes the jobs that it ends before a launch would.
     back_end d_for_short_jobs;
     std::unique_ptr<ldpc::bit_stream> d_cpu_stream;
     std::vector<pmt::pmt_t> d_keys;
-    device::host_runner d_host;
+
     std::mutex d_host_mutex;
 
     mutable std::mutex d_mutex;

@@ -3,10 +3,11 @@
 
 namespace gr::gpuwave {
 
-device_block::device_block(const std::string& device) : d_gpu(device::open(device))
+device_block::device_block(const std::string& device)
+    : d_gpu(device::open(device)), d_is_automatic(device == "auto")
 {
     static std::once_flag once;
-    if (device == "auto") {
+    if (d_is_automatic) {
         std::call_once(once, [&] {
             gr::logger("gpuwave").info("device auto is {}",
                                        d_gpu ? d_gpu->name()

@@ -25,12 +25,16 @@ protected:
     //! Null on the CPU.
     const std::shared_ptr<device::gpu>& gpu() const { return d_gpu; }
 
+    //! With "auto" on a GPU, the CPU may take the jobs that it ends before a launch would.
+    bool may_use_cpu() const { return d_is_automatic && d_gpu; }
+
     //! Logs and keeps the first cause.
     void fail(const std::string& cause);
     void clear_error();
 
 private:
     std::shared_ptr<device::gpu> d_gpu;
+    bool d_is_automatic;
     mutable std::mutex d_error_mutex;
     std::string d_error;
 };

@@ -23,8 +23,7 @@ class nr_pdu_encoder_impl : public nr_pdu_encoder, public device_block
 public:
     nr_pdu_encoder_impl(const nr_settings& usual, bool packed, const std::string& device)
         : gr::block("nr_pdu_encoder", no_ports(), no_ports()), device_block(device),
-          d_usual(named(usual)), d_is_packed(packed), d_host(gpu()),
-          d_short_chain(gpu() && device == "auto" ? ldpc::make_cpu_transport_chain() : nullptr)
+          d_usual(named(usual)), d_is_packed(packed)
     {
         d_usual["tb_size"] = d_usual["coded_bits"] = std::nullopt;
         message_port_register_in(d_in);
@@ -39,6 +38,15 @@ public:
     }
 
 private:
+    struct back_end {
+        explicit back_end(const std::shared_ptr<device::gpu>& gpu)
+            : chain(ldpc::make_transport_chain(gpu)), host(gpu)
+        {}
+
+        std::unique_ptr<ldpc::transport_chain> chain;
+        device::host_runner host;
+    };
+
     struct batch {
         std::vector<ldpc::transport_plan> plans;
         std::vector<pmt::pmt_t> metadata;
@@ -50,10 +58,10 @@ private:
     {
         // Small PDUs stay on the CPU however many come, so their batch should fit its cache.
         const bool are_small =
-            d_short_chain && waiting.in.size() < description_bytes * waiting.plans.size();
+            may_use_cpu() && waiting.in.size() < description_bytes * waiting.plans.size();
         return waiting.plans.size() < most_pdus_in_batch &&
                waiting.in.size() + waiting.out_bytes <
-                   (are_small ? d_short_chain : d_chain)->part_bytes();
+                   (are_small ? d_cpu : d_device).chain->part_bytes();
     }
 
     void serve(pmt::pmt_t pdu)
@@ -132,16 +140,12 @@ private:
             return;
         }
         const bool is_short =
-            d_short_chain &&
+            may_use_cpu() &&
             waiting.in.size() < launch_bytes + description_bytes * waiting.plans.size();
-        ldpc::mixed_encoder encoder(waiting.plans, is_short ? *d_short_chain : *d_chain);
+        back_end& chosen = is_short ? d_cpu : d_device;
+        ldpc::mixed_encoder encoder(waiting.plans, *chosen.chain);
         d_coded.resize(std::max(d_coded.size(), waiting.out_bytes));
-        const device::job job{waiting.in.data(), d_coded.data(), 0, 1};
-        if (is_short) {
-            encoder.run(job);
-        } else {
-            d_host.run(encoder, job);
-        }
+        chosen.host.run(encoder, {waiting.in.data(), d_coded.data(), 0, 1});
         const uint8_t* next = d_coded.data();
         for (size_t i = 0; i < waiting.plans.size(); next += waiting.plans[i++].out_bytes()) {
             size_t size = waiting.plans[i].bits().shape(d_is_packed).out.items;
@@ -171,9 +175,8 @@ private:
     const std::map<std::string, pmt::pmt_t> d_reported = reported_keys();
     coder_settings d_usual;
     bool d_is_packed;
-    std::unique_ptr<ldpc::transport_chain> d_chain = ldpc::make_transport_chain(gpu());
-    device::host_runner d_host;
-    std::unique_ptr<ldpc::transport_chain> d_short_chain; //!< On the CPU, for "auto" on a GPU.
+    back_end d_device{gpu()};
+    back_end d_cpu{nullptr};
     std::vector<uint8_t> d_coded;
 };
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A real card that is full, or that cannot page-lock.
+// A real card that is full, cannot page-lock, or has little shared memory.
 #include "blocks/qa_ramp.h"
 #include "device/cuda_context.h"
+#include "device/host_run.h"
+#include "ldpc/encoder.h"
 #include "testing/stand_in_gpu.h"
 
 #include <gnuradio/gpuwave/gnss_source.h>
-
 #include <gnuradio/gpuwave/stream_operations.h>
 
 #include <gnuradio/blocks/null_sink.h>
@@ -102,4 +103,38 @@ GPUWAVE_TEST(scarcity, pageable_buffers_give_the_same_stream)
     graph.chain({graph.source, to_integers("unpinning"), to_floats("unpinning"), graph.sink});
     graph.run_and_check();
     CPPUNIT_ASSERT_EQUAL(2, card->refusals.load());
+}
+
+// The compiler holds fixed shared memory to the limit. The encoders size theirs by the code.
+GPUWAVE_TEST(scarcity, every_code_fits_the_least_shared_memory_that_a_card_has)
+{
+    // No kernel asks for more, so this limit holds on any card.
+    int limit = 0;
+    CPPUNIT_ASSERT_EQUAL(cudaSuccess,
+                         cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlock, 0));
+    CPPUNIT_ASSERT_EQUAL(48 << 10, limit);
+    CPPUNIT_ASSERT_EQUAL(cudaSuccess, cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+
+    std::mt19937 random(1);
+    const auto check = [&](const ldpc::code& code) {
+        constexpr size_t frames = 70;
+        const bytes in = random_bytes(random, frames * code.packed_shape().in.items);
+        const auto coded_on = [&](const std::shared_ptr<device::gpu>& card) {
+            return device::output_of(*ldpc::make_encoder(code, card), card, in.data(), frames);
+        };
+        CPPUNIT_ASSERT(coded_on(gpu()) == coded_on(nullptr));
+    };
+    for (const int base_graph : {1, 2}) {
+        for (const int size : ldpc::lifting_sizes()) {
+            ldpc::code code(base_graph, size);
+            for (int i = 0; i < 8; ++i) {
+                check({base_graph, size, std::nullopt, int(random() % code.info_bits())});
+            }
+            for (; code.rows >= 4; --code.rows) {
+                check(code);
+            }
+        }
+    }
+    CPPUNIT_ASSERT_EQUAL(std::string(), error_of_wide_run());
+    cudaDeviceSetCacheConfig(cudaFuncCachePreferNone);
 }

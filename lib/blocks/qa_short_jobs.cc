@@ -20,17 +20,24 @@ namespace {
 constexpr int tb_size = 8424;
 constexpr int coded_bits = 16848;
 
-//! Both the symbols and their signs. A new rv comes after each of the `gaps`, in frames.
-std::pair<std::vector<gr_complex>, bytes>
-chain_output(const std::string& device, bool is_packed, const std::vector<size_t>& gaps)
+//! Both the symbols and their signs. A new rv comes after each of the `gaps`, in frames, and a
+//! new c_init after every `rvs_per_c_init` of them.
+std::pair<std::vector<gr_complex>, bytes> chain_output(const std::string& device,
+                                                       bool is_packed,
+                                                       const std::vector<size_t>& gaps,
+                                                       size_t rvs_per_c_init)
 {
     const size_t frame_bytes = is_packed ? tb_size / 8 : tb_size;
-    std::vector<gr::tag_t> tags(gaps.size());
+    std::vector<gr::tag_t> tags;
     size_t frames = 0;
     for (size_t i = 0; i < gaps.size(); frames += gaps[i++]) {
-        tags[i].offset = frames * frame_bytes;
-        tags[i].key = pmt::mp("rv");
-        tags[i].value = pmt::from_long(long(i % 4));
+        for (const auto& [name, value] :
+             {std::pair("rv", i % 4), std::pair("c_init", i / rvs_per_c_init)}) {
+            gr::tag_t& tag = tags.emplace_back();
+            tag.offset = frames * frame_bytes;
+            tag.key = pmt::mp(name);
+            tag.value = pmt::from_long(long(value));
+        }
     }
     std::mt19937 random(1);
     // The last frame is partial.
@@ -77,8 +84,8 @@ GPUWAVE_TEST(short_jobs, any_mixture_of_long_and_short_jobs_gives_the_same_strea
         gap = random() % 10 == 0 ? 1 + random() % 300 : 1 + random() % 3;
     }
     for (const bool is_packed : {true, false}) {
-        CPPUNIT_ASSERT(chain_output("auto", is_packed, gaps) ==
-                       chain_output("cpu", is_packed, gaps));
+        CPPUNIT_ASSERT(chain_output("auto", is_packed, gaps, 5) ==
+                       chain_output("cpu", is_packed, gaps, 5));
     }
 }
 
@@ -86,9 +93,19 @@ GPUWAVE_TEST(short_jobs, they_reach_the_gpu_only_where_a_reader_needs_them)
 {
     const auto card = automatic();
     const uint64_t before = card->copied_bytes;
-    const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1));
+    const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1), 1);
     CPPUNIT_ASSERT_EQUAL(uint64_t{symbols.size() * sizeof(gr_complex) + signs.size()},
                          card->copied_bytes - before);
+}
+
+GPUWAVE_TEST(short_jobs, tags_that_change_nothing_leave_a_job_long)
+{
+    const auto card = automatic();
+    const uint64_t before = card->copied_bytes;
+    const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1), 100);
+    // The coded bits went to the GPU as well.
+    CPPUNIT_ASSERT(card->copied_bytes - before >
+                   symbols.size() * sizeof(gr_complex) + signs.size());
 }
 
 GPUWAVE_TEST(short_jobs, arrays_and_pdus_of_any_length_are_coded_as_on_the_cpu)

@@ -217,10 +217,12 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
                                         d_engine->length().value_or(UINT64_MAX) - d_next_frame);
     } else if (input_items >= shape().in.items || !input_ends_after(0, input_items)) {
         job.frames = std::min(job.frames, input_items / shape().in.items);
-        // The other half of the ring is left to its writer.
-        const size_t half_ring = detail()->input(0)->buffer()->bufsize() / 2;
-        const size_t reach = std::min(input_items, half_ring) / shape().in.items;
-        job.spare_frames = reach > job.frames ? reach - job.frames : 0;
+        if (shape().compacts) {
+            // The other half of the ring is left to its writer.
+            const size_t half_ring = detail()->input(0)->buffer()->bufsize() / 2;
+            const size_t reach = std::min(input_items, half_ring) / shape().in.items;
+            job.spare_frames = reach > job.frames ? reach - job.frames : 0;
+        }
     } else {
         job.frames = 1;
         job.padding_items = shape().in.items - input_items;

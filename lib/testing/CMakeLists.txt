@@ -14,7 +14,9 @@ endif()
 add_executable(gpuwave-tests harness.cc stand_in_gpu.cc ${test_sources})
 target_link_libraries(gpuwave-tests PRIVATE
     gnuradio-gpuwave gpuwave-internals gnuradio::gnuradio-blocks PkgConfig::test_libraries)
-target_include_directories(gpuwave-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+if(GPUWAVE_HAS_CUDA)
+    target_link_libraries(gpuwave-tests PRIVATE CUDA::cudart_static)
+endif()
 target_compile_options(gpuwave-tests PRIVATE -O1 -ffp-contract=off)
 
 function(add_suite suite)

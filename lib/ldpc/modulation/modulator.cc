@@ -5,6 +5,9 @@
 
 #include <gnuradio/gpuwave/nr_settings.h>
 
+#include <algorithm>
+#include <functional>
+
 namespace gr::gpuwave {
 
 std::vector<std::complex<float>> nr_constellation_points(int order)
@@ -30,6 +33,28 @@ std::vector<std::complex<float>> nr_constellation_points(int order)
 }
 
 namespace ldpc {
+namespace {
+
+//! Bit n + 31 is the sum of the bits n + Taps. `state` has the first 31, the earliest on top.
+template <int... Taps>
+std::vector<uint8_t> register_output(uint32_t state, size_t bytes)
+{
+    // Squaring the polynomial spreads its taps, so the rule also holds between whole vectors.
+    constexpr size_t spread = 16;
+    constexpr size_t seed_bytes = 31 * spread;
+    std::vector<uint8_t> output(std::max(bytes, seed_bytes));
+    uint8_t* const made = output.data();
+    for (size_t i = 0; i < seed_bytes; ++i) {
+        made[i] = state >> 24;
+        state = state << 8 | ((state << Taps) ^ ...) >> 24 << 1;
+    }
+    for (size_t i = 0; i + seed_bytes < bytes; ++i) {
+        made[i + seed_bytes] = (made[i + Taps * spread] ^ ...);
+    }
+    return output;
+}
+
+} // namespace
 
 modulation::modulation(int order, int frame_bits, std::optional<int64_t> c_init, bool pi2_bpsk)
     : order(order), c_init(c_init), alternates(pi2_bpsk && order == 1)
@@ -52,20 +77,17 @@ std::vector<std::complex<float>> modulation::points() const
 
 std::vector<uint8_t> modulation::scrambling_sequence() const
 {
-    constexpr int skipped_bytes = 1600 / 8;
+    constexpr size_t skipped_bytes = 1600 / 8;
     std::vector<uint8_t> sequence(divide_up(bits().in, 8));
-    // Each register holds 31 bits with the earliest on top, and makes eight more at once.
-    uint32_t first = 1U << 31;
-    uint32_t second = 0;
-    for (int bit = 0; bit < 31; ++bit) {
-        second |= uint32_t(c_init.value_or(0) >> bit & 1) << (31 - bit);
-    }
-    for (int byte = -skipped_bytes; byte < int(sequence.size()) && c_init; ++byte) {
-        if (byte >= 0) {
-            sequence[byte] = (first ^ second) >> 24;
+    if (c_init) {
+        uint32_t state = 0;
+        for (int bit = 0; bit < 31; ++bit) {
+            state |= uint32_t(*c_init >> bit & 1) << (31 - bit);
         }
-        first = first << 8 | (first ^ first << 3) >> 24 << 1;
-        second = second << 8 | (second ^ second << 1 ^ second << 2 ^ second << 3) >> 24 << 1;
+        const auto first = register_output<0, 3>(1U << 31, skipped_bytes + sequence.size());
+        const auto second = register_output<0, 1, 2, 3>(state, skipped_bytes + sequence.size());
+        std::transform(&first[skipped_bytes], &first[skipped_bytes] + sequence.size(),
+                       &second[skipped_bytes], sequence.begin(), std::bit_xor());
     }
     return sequence;
 }

@@ -119,6 +119,23 @@ class Changes(support.Case):
             source.rewind()
             sink.reset()
 
+    def test_tags_that_repeat_a_setting_change_nothing(self):
+        frame = bits(1000)
+        rvs = [0] * 40 + [2] * 40 + [0, 2, 2, 0]
+        tags = [tag(1000 * index, "rv", rv) for index, rv in enumerate(rvs)]
+        # Inside a frame, so it holds from the next, where the repeated value overrides it.
+        tags.append(tag(20500, "rv", 3))
+        sink = blocks.vector_sink_b()
+        support.run_flowgraph(
+            blocks.vector_source_b(np.tile(frame, len(rvs)), tags=tags),
+            gpuwave.nr_encoder(**SMALL, device=DEVICE),
+            sink,
+        )
+        np.testing.assert_array_equal(
+            np.uint8(sink.data()), np.concatenate([coded(frame, **SMALL, rv=rv) for rv in rvs])
+        )
+        self.assertEqual(tags_of(sink, "rv"), [(80000, 2), (160000, 0), (162000, 2), (166000, 0)])
+
     def test_a_frame_can_grow_from_the_smallest_to_the_largest(self):
         small, large = gpuwave.nr_allocation(0, 1, 4), gpuwave.nr_allocation(26, 275, 4, layers=4)
         first, second = bits(small["tb_size"]), bits(2 * large["tb_size"])
