@@ -96,9 +96,9 @@ def flowgraph_of(block: Any, path: pathlib.Path | None, endless: bool) -> Any:
     return top
 
 
-def rate_of(top: Any, count: Callable[[], Any]) -> float:
+def rate_of(top: Any, count: Callable[[], Any], warm_up_s: float = 0.1) -> float:
     top.start()
-    time.sleep(0.1)
+    time.sleep(warm_up_s)
     first, began = count(), time.perf_counter()
     time.sleep(0.4)
     rate = (count() - first) / (time.perf_counter() - began)
@@ -137,7 +137,8 @@ def changing_rate(name: str, values: list[int], n_prb: int, device: str) -> floa
         gpuwave.nr_modulator(order, bits, 1, packed=True, device=device),
         sink,
     )
-    return rate_of(top, lambda: sink.nitems_read(0)) / int(bits // order)
+    # Past the first lap of the buffers, in which the system supplies their pages.
+    return rate_of(top, lambda: sink.nitems_read(0), 0.8) / int(bits // order)
 
 
 def pdu_rate(size: int, device: str) -> float:

@@ -8,8 +8,17 @@ namespace gr::gpuwave {
 
 namespace {
 
-//! One core gets through these in the 50 us that a job on a GPU takes at least.
-constexpr size_t short_job_bytes = size_t{512} << 10;
+//! Whether one core would end the job in the 70 us that it takes on a GPU at least.
+bool is_short(const device::frame_shape& shape, size_t frames, bool is_packed, bool feeds_gpu)
+{
+    if (shape.out.item_bytes > 1) {
+        // Writing the symbols is all of a modulator's cost.
+        return frames * shape.out.bytes() <= size_t{160} << 10;
+    }
+    // Packed code is more work a byte, and a GPU is quicker if it need not copy the result.
+    const size_t most_kibibytes = !is_packed ? 512 : feeds_gpu ? 80 : 128;
+    return frames * (shape.in.bytes() + shape.out.bytes()) <= most_kibibytes << 10;
+}
 
 } // namespace
 
@@ -83,15 +92,11 @@ void coder_block::activate(const coder_settings& settings)
 
 coder_block::back_end& coder_block::back_end_for(const device::job& job, bool input_is_on_host)
 {
-    const device::frame_shape& shape = d_usual.stream->shape();
-    // Packed code is more work a byte. A modulator on the GPU should find it there if its own
-    // job is long.
-    const size_t most_bytes = d_is_packed && shape.out.item_bytes == 1
-                                  ? short_job_bytes / (feeds_gpu() ? 8 : 4)
-                                  : short_job_bytes;
-    const bool is_short = d_cpu_stream && input_is_on_host &&
-                          job.frames * (shape.in.bytes() + shape.out.bytes()) <= most_bytes;
-    back_end& chosen = is_short ? d_for_short_jobs : d_usual;
+    back_end& chosen =
+        may_use_cpu() && input_is_on_host &&
+                is_short(d_usual.stream->shape(), job.frames, d_is_packed, feeds_gpu())
+            ? d_for_short_jobs
+            : d_usual;
     if (!chosen.is_loaded) {
         chosen.stream->load(chosen.make(d_active), bits_of(d_active));
         chosen.is_loaded = true;

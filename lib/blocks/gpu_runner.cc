@@ -59,13 +59,13 @@ ring::span gpu_runner::items_read(const device::job& job, gr::block& block, size
     return {first, first + job.frames * d_engine.shape().in.items - job.padding_items};
 }
 
-bool gpu_runner::finds_on_host(const device::job& job, gr::block& block) const
+bool gpu_runner::finds_on_host(const device::job& job, gr::block& block, size_t input) const
 {
-    if (d_inputs[0].needs_copy) {
+    if (d_inputs[input].needs_copy) {
         return true;
     }
-    const ring::span read = items_read(job, block, 0);
-    const std::vector<ring::span> found = d_inputs[0].ring->host_only_in(read);
+    const ring::span read = items_read(job, block, input);
+    const std::vector<ring::span> found = d_inputs[input].ring->host_only_in(read);
     return !found.empty() && found[0].begin == read.begin && found[0].end == read.end;
 }
 
@@ -73,6 +73,22 @@ void gpu_runner::note_host_job(const device::job& job, gr::block& block)
 {
     const uint64_t first = block.nitems_written(0);
     d_outputs[0].ring->add_host_only({first, first + d_engine.items_made(0, job.frames)});
+}
+
+const uint8_t* gpu_runner::place_input(const device::job& job, gr::block& block, size_t input)
+{
+    port& own = d_inputs[input];
+    own.is_staged = finds_on_host(job, block, input);
+    if (!own.is_staged) {
+        complete_twin(job, block, input);
+        return own.ring->twin_of(block.nitems_read(input));
+    }
+    // A writer on the GPU leaves few jobs to the CPU, so their room is made as they come.
+    const size_t bytes = job.frames * d_engine.shape().in.bytes() + vector_alignment;
+    if (own.staging.size < bytes) {
+        own.staging = d_gpu->allocate(2 * bytes);
+    }
+    return staging_for(input, job.first_frame);
 }
 
 void gpu_runner::complete_twin(const device::job& job, gr::block& block, size_t input)
@@ -134,13 +150,9 @@ void gpu_runner::run(const device::job& job, gr::block& block)
     device::job on_gpu = job;
     size_t copied_per_frame = 0;
     for (size_t i = 0; i < d_inputs.size(); ++i) {
-        const port& input = d_inputs[i];
-        if (!input.needs_copy) {
-            complete_twin(job, block, i);
-        }
-        on_gpu.input(i) = input.needs_copy ? staging_for(i, job.first_frame)
-                                           : input.ring->twin_of(block.nitems_read(i));
-        copied_per_frame = std::max(copied_per_frame, input.needs_copy ? shape.in.bytes() : 0);
+        on_gpu.input(i) = place_input(job, block, i);
+        copied_per_frame =
+            std::max(copied_per_frame, d_inputs[i].is_staged ? shape.in.bytes() : 0);
     }
     on_gpu.spare_frames = copied_per_frame == 0 ? job.spare_frames : 0;
     for (size_t i = 0; i < d_outputs.size(); ++i) {
@@ -163,7 +175,7 @@ void gpu_runner::run(const device::job& job, gr::block& block)
         const device::job on_host = d_engine.slice(job, done, piece_frames);
         const device::job piece = d_engine.slice(on_gpu, done, piece_frames);
         for (size_t i = 0; i < d_inputs.size(); ++i) {
-            if (d_inputs[i].needs_copy) {
+            if (d_inputs[i].is_staged) {
                 upload(staging_for(i, job.first_frame) + done * shape.in.bytes(),
                        on_host.input(i), piece.frames * shape.in.bytes());
             }
@@ -181,7 +193,7 @@ void gpu_runner::run_padded(const device::job& job, device::job on_gpu)
 {
     const device::frame_shape& shape = d_engine.shape();
     std::vector<uint8_t> given(shape.in.bytes() - job.padding_items * shape.in.item_bytes);
-    if (d_inputs[0].needs_copy) {
+    if (d_inputs[0].is_staged) {
         std::copy_n(job.in, given.size(), given.begin());
     } else {
         download(given.data(), on_gpu.in, given.size());

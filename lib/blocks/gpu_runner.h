@@ -27,8 +27,8 @@ public:
     //! may use its side of the job.
     void run(const device::job& job, gr::block& block);
 
-    //! Whether the job's first input is whole in host memory.
-    bool finds_on_host(const device::job& job, gr::block& block) const;
+    //! Whether one of the job's inputs is whole in host memory.
+    bool finds_on_host(const device::job& job, gr::block& block, size_t input) const;
     //! In place of run(), for a job with one output that the CPU has done.
     void note_host_job(const device::job& job, gr::block& block);
 
@@ -38,10 +38,13 @@ private:
     struct port {
         std::shared_ptr<gpuwave::ring> ring;
         bool needs_copy = false;
-        device::memory staging; //!< For an input that is uploaded.
+        bool is_staged = false; //!< An input that the current job uploads.
+        device::memory staging;
     };
 
     ring::span items_read(const device::job& job, gr::block& block, size_t input) const;
+    //! Where the kernels will find it.
+    const uint8_t* place_input(const device::job& job, gr::block& block, size_t input);
     void complete_twin(const device::job& job, gr::block& block, size_t input);
     uint8_t* staging_for(size_t input, uint64_t first_frame);
     void download_outputs(const device::job& job, const device::job& on_gpu);

@@ -3,6 +3,8 @@
 #include "device/kernel_tools.cuh"
 #include "ldpc/modulation/modulator.h"
 
+#include <map>
+
 namespace gr::gpuwave::ldpc {
 namespace {
 
@@ -61,11 +63,20 @@ public:
     void configure(const modulation& modulation) override
     {
         reshape(modulation.bits().shape(true));
-        d_gpu->assign(d_points, modulation.points());
-        d_gpu->assign(d_sequence, modulation.scrambling_sequence());
+        // Each copy takes as long as a short job's kernel, so what can be kept is.
+        device::memory& points = d_points[{modulation.order, modulation.alternates}];
+        if (points.size == 0) {
+            d_gpu->assign(points, modulation.points());
+        }
+        if (modulation.c_init != d_c_init || shape().in.items > d_sequence_bytes) {
+            d_sequence_bytes = 0; // It is lost if the card is full.
+            d_gpu->assign(d_sequence, modulation.scrambling_sequence());
+            d_c_init = modulation.c_init;
+            d_sequence_bytes = shape().in.items;
+        }
         d_mapping = {unsigned(modulation.order), unsigned(modulation.symbols),
                      unsigned(shape().in.items), modulation.alternates ? 2U : 0U,
-                     d_sequence.data(),          d_points.data<float2>()};
+                     d_sequence.data(),          points.data<float2>()};
     }
 
     void run(const device::job& job) override
@@ -82,8 +93,10 @@ public:
 
 private:
     std::shared_ptr<device::cuda_context> d_gpu;
-    device::memory d_points;
+    std::map<std::pair<int, bool>, device::memory> d_points; //!< By order and alternation.
     device::memory d_sequence;
+    std::optional<int64_t> d_c_init;
+    size_t d_sequence_bytes = 0;
     mapping d_mapping{};
 };
 

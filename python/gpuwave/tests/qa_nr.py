@@ -55,6 +55,21 @@ class Modulator(support.Case):
                 hashlib.sha256(np.rint(levels).astype(np.int8)).hexdigest()[:16], digest
             )
 
+    def test_a_changed_modulator_equals_a_new_one(self):
+        modulator = gpuwave.nr_modulator(2, 120, device=DEVICE)
+        for _ in range(100):
+            order, c_init = int(RANDOM.choice([1, 2, 6])), [None, 0, 9][RANDOM.integers(3)]
+            size, turns = (
+                order * int(RANDOM.integers(1, 3000)),
+                order == 1 and RANDOM.random() < 0.5,
+            )
+            modulator.change(modulation_order=order, frame_bits=size, c_init=c_init, pi2_bpsk=turns)
+            frame = bits(size)
+            np.testing.assert_array_equal(
+                modulator(frame),
+                gpuwave.nr_modulator(order, size, c_init, turns, device="cpu")(frame),
+            )
+
     def test_each_frame_starts_anew_packed_or_not(self):
         for order in (1, 2, 4, 6, 8, 10):
             for symbols in (1, 3, 1001):
