@@ -16,7 +16,7 @@ bool is_short(const device::frame_shape& shape, size_t frames, bool is_packed, b
         return frames * shape.out.bytes() <= size_t{160} << 10;
     }
     // Packed code is more work a byte, and a GPU is quicker if it need not copy the result.
-    const size_t most_kibibytes = !is_packed ? 512 : feeds_gpu ? 80 : 128;
+    const size_t most_kibibytes = !is_packed ? 192 : feeds_gpu ? 80 : 128;
     return frames * (shape.in.bytes() + shape.out.bytes()) <= most_kibibytes << 10;
 }
 

@@ -70,7 +70,6 @@ private:
     back_end d_for_short_jobs;
     std::unique_ptr<ldpc::bit_stream> d_cpu_stream;
     std::vector<pmt::pmt_t> d_keys;
-
     std::mutex d_host_mutex;
 
     mutable std::mutex d_mutex;

@@ -20,6 +20,15 @@ namespace {
 constexpr int tb_size = 8424;
 constexpr int coded_bits = 16848;
 
+gr::tag_t tag_of(size_t offset, const char* name, size_t value)
+{
+    gr::tag_t tag;
+    tag.offset = offset;
+    tag.key = pmt::mp(name);
+    tag.value = pmt::from_long(long(value));
+    return tag;
+}
+
 //! Both the symbols and their signs. A new rv comes after each of the `gaps`, in frames, and a
 //! new c_init after every `rvs_per_c_init` of them.
 std::pair<std::vector<gr_complex>, bytes> chain_output(const std::string& device,
@@ -31,13 +40,8 @@ std::pair<std::vector<gr_complex>, bytes> chain_output(const std::string& device
     std::vector<gr::tag_t> tags;
     size_t frames = 0;
     for (size_t i = 0; i < gaps.size(); frames += gaps[i++]) {
-        for (const auto& [name, value] :
-             {std::pair("rv", i % 4), std::pair("c_init", i / rvs_per_c_init)}) {
-            gr::tag_t& tag = tags.emplace_back();
-            tag.offset = frames * frame_bytes;
-            tag.key = pmt::mp(name);
-            tag.value = pmt::from_long(long(value));
-        }
+        tags.push_back(tag_of(frames * frame_bytes, "rv", i % 4));
+        tags.push_back(tag_of(frames * frame_bytes, "c_init", i / rvs_per_c_init));
     }
     std::mt19937 random(1);
     // The last frame is partial.
@@ -101,11 +105,22 @@ GPUWAVE_TEST(short_jobs, they_reach_the_gpu_only_where_a_reader_needs_them)
 GPUWAVE_TEST(short_jobs, tags_that_change_nothing_leave_a_job_long)
 {
     const auto card = automatic();
-    const uint64_t before = card->copied_bytes;
-    const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1), 100);
-    // The coded bits went to the GPU as well.
-    CPPUNIT_ASSERT(card->copied_bytes - before >
-                   symbols.size() * sizeof(gr_complex) + signs.size());
+    constexpr size_t frames = 100;
+    for (const size_t values : {1, 2}) {
+        std::vector<gr::tag_t> tags;
+        for (size_t frame = 0; frame < frames; ++frame) {
+            tags.push_back(tag_of(frame * coded_bits / 8, "c_init", frame % values));
+        }
+        const uint64_t before = card->copied_bytes;
+        const auto modulator = nr_modulator::make(4, coded_bits, 0, false, true, "auto");
+        const auto top = gr::make_top_block("test");
+        top->connect(
+            gr::blocks::vector_source_b::make(bytes(frames * coded_bits / 8), false, 1, tags),
+            0, modulator, 0);
+        top->connect(modulator, 0, gr::blocks::vector_sink_c::make(), 0);
+        top->run();
+        CPPUNIT_ASSERT_EQUAL(values == 1, card->copied_bytes > before);
+    }
 }
 
 GPUWAVE_TEST(short_jobs, arrays_and_pdus_of_any_length_are_coded_as_on_the_cpu)
