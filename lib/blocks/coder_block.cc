@@ -8,16 +8,13 @@ namespace gr::gpuwave {
 
 namespace {
 
-//! Whether one core would end the job in the 70 us that it takes on a GPU at least.
-bool is_short(const device::frame_shape& shape, size_t frames, bool is_packed, bool feeds_gpu)
+//! A page's first use takes longer than its work, and would count against the first to write.
+void touch_pages(uint8_t* out, size_t bytes)
 {
-    if (shape.out.item_bytes > 1) {
-        // Writing the symbols is all of a modulator's cost.
-        return frames * shape.out.bytes() <= size_t{160} << 10;
+    constexpr size_t smallest_page = 4096;
+    for (size_t offset = 0; offset < bytes; offset += smallest_page) {
+        out[offset] = 0;
     }
-    // Packed code is more work a byte, and a GPU is quicker if it need not copy the result.
-    const size_t most_kibibytes = !is_packed ? 192 : feeds_gpu ? 80 : 128;
-    return frames * (shape.in.bytes() + shape.out.bytes()) <= most_kibibytes << 10;
 }
 
 } // namespace
@@ -82,7 +79,10 @@ coder_settings coder_block::settings() const
 void coder_block::activate(const coder_settings& settings)
 {
     if (settings != d_active) {
+        const clock::time_point began = clock::now();
         reshape([&] {
+            // It has waited for what the GPU had left of the last job.
+            d_trials.charge(clock::now() - began);
             d_usual.stream->reframe(bits_of(settings));
             d_usual.is_loaded = d_for_short_jobs.is_loaded = false;
             d_active = settings;
@@ -92,11 +92,15 @@ void coder_block::activate(const coder_settings& settings)
 
 coder_block::back_end& coder_block::back_end_for(const device::job& job, bool input_is_on_host)
 {
-    back_end& chosen =
-        may_use_cpu() && input_is_on_host &&
-                is_short(d_usual.stream->shape(), job.frames, d_is_packed, feeds_gpu())
-            ? d_for_short_jobs
-            : d_usual;
+    const device::frame_shape& shape = d_usual.stream->shape();
+    const bool is_for_cpu = d_trials.picks_cpu(
+        may_use_cpu() && input_is_on_host ? job.frames * (shape.in.bytes() + shape.out.bytes())
+                                          : SIZE_MAX);
+    if (d_trials.is_timing()) {
+        touch_pages(job.out, job.frames * shape.out.bytes());
+    }
+    d_job_began = clock::now();
+    back_end& chosen = is_for_cpu ? d_for_short_jobs : d_usual;
     if (!chosen.is_loaded) {
         chosen.stream->load(chosen.make(d_active), bits_of(d_active));
         chosen.is_loaded = true;
@@ -109,6 +113,8 @@ device::engine* coder_block::prepare(const device::job& job, bool input_is_on_ho
     const back_end& chosen = back_end_for(job, input_is_on_host);
     return &chosen == &d_usual ? nullptr : chosen.stream;
 }
+
+void coder_block::ended() { d_trials.charge(clock::now() - d_job_began); }
 
 void coder_block::process(const uint8_t* in, size_t frames, void* out)
 {
@@ -124,6 +130,7 @@ void coder_block::process(const uint8_t* in, size_t frames, void* out)
     if (const auto refused = chosen.stream->first_refused()) {
         throw std::invalid_argument(refused->cause);
     }
+    ended();
 }
 
 void coder_block::restart()

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "blocks/back_end_trials.h"
 #include "blocks/settings.h"
 #include "blocks/stream_block.h"
 #include "device/host_run.h"
@@ -54,6 +55,7 @@ private:
     void begin_frame() override;
     size_t frames_allowed(size_t frames) override;
     device::engine* prepare(const device::job& job, bool input_is_on_host) override;
+    void ended() override;
     void edit_tags(std::vector<gr::tag_t>& tags, const device::job& job) override;
 
     //! Loaded with the active settings.
@@ -68,6 +70,8 @@ private:
     pmt::pmt_t d_length_key;
     back_end d_usual;
     back_end d_for_short_jobs;
+    back_end_trials d_trials;
+    clock::time_point d_job_began;
     std::unique_ptr<ldpc::bit_stream> d_cpu_stream;
     std::vector<pmt::pmt_t> d_keys;
     std::mutex d_host_mutex;

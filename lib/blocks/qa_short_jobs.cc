@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // With "auto", coders move between the GPU and the CPU from one job to the next.
+#include "blocks/back_end_trials.h"
 #include "testing/harness.h"
 #include "testing/stand_in_gpu.h"
 
@@ -18,7 +19,8 @@ using namespace gr::gpuwave::testing;
 namespace {
 
 constexpr int tb_size = 8424;
-constexpr int coded_bits = 16848;
+//! One frame's symbols are always a job for the CPU.
+constexpr int coded_bits = 15200;
 
 gr::tag_t tag_of(size_t offset, const char* name, size_t value)
 {
@@ -149,5 +151,28 @@ GPUWAVE_TEST(short_jobs, arrays_and_pdus_of_any_length_are_coded_as_on_the_cpu)
             coded.insert(coded.end(), pdu.begin(), pdu.end());
         }
         CPPUNIT_ASSERT(made[0] == made[1]);
+    }
+}
+
+GPUWAVE_TEST(short_jobs, each_size_goes_to_the_back_end_that_is_quicker_at_it)
+{
+    using microseconds = std::chrono::microseconds;
+    back_end_trials trials;
+    std::mt19937 random(4);
+    // The machine's load changes between the rounds.
+    for (const size_t cpu_bytes_per_us : {1000, 8000, 2500}) {
+        microseconds taken{};
+        microseconds least{};
+        for (int job = 0; job < 300000; ++job) {
+            const size_t bytes = size_t{1000} << random() % 12;
+            const microseconds cpu(bytes / cpu_bytes_per_us);
+            const microseconds gpu(70 + bytes / 50000);
+            const microseconds own = trials.picks_cpu(bytes) ? cpu : gpu;
+            trials.charge(own / 2);
+            trials.charge(own - own / 2 + microseconds(random() % 50 == 0 ? 5000 : 0));
+            taken += own;
+            least += std::min(cpu, gpu);
+        }
+        CPPUNIT_ASSERT_LESS(1.02, double(taken.count()) / double(least.count()));
     }
 }

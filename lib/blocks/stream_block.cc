@@ -136,14 +136,11 @@ void stream_block::connect_gpu()
         inputs.push_back({buffer, !shares_gpu_with(buffer->link())});
     }
     std::vector<gpu_runner::connection> outputs;
-    d_feeds_gpu = false;
     for (size_t port = 0; port < shape().outputs(); ++port) {
         auto& output =
             outputs.emplace_back(gpu_runner::connection{detail()->output(port), false});
         for (size_t i = 0; i < output.buffer->nreaders(); ++i) {
-            const bool is_on_gpu = shares_gpu_with(output.buffer->reader(i)->link());
-            d_feeds_gpu |= is_on_gpu;
-            output.needs_copy |= !is_on_gpu;
+            output.needs_copy |= !shares_gpu_with(output.buffer->reader(i)->link());
         }
     }
     if (!d_runner->connect(inputs, outputs)) {
@@ -284,6 +281,7 @@ void stream_block::hand_over(device::job job, device::engine& done_by)
         job.frames = refused->frame - job.first_frame;
         fail(refused->cause);
     }
+    ended();
     if (job.frames == 0) {
         return;
     }

@@ -30,6 +30,8 @@ public:
                      gr_vector_void_star& output_items) override;
 
 protected:
+    using clock = std::chrono::steady_clock;
+
     explicit stream_block(const std::string& device);
 
     //! Call once from the constructor. The ports follow from the engine's shape.
@@ -42,8 +44,6 @@ protected:
     }
 
     bool is_running() const { return d_is_running; }
-    //! Whether one of its readers is on its GPU.
-    bool feeds_gpu() const { return d_feeds_gpu; }
 
     //! Waits for the queued jobs, and lets `change` give the engine other frames.
     void reshape(const std::function<void()>& change);
@@ -63,13 +63,13 @@ protected:
     {
         return nullptr;
     }
+    //! The job is done, or queued on the GPU.
+    virtual void ended() {}
     //! May change the tags of a job's input, before they are moved, and add others to its
     //! output.
     virtual void edit_tags(std::vector<gr::tag_t>& /*tags*/, const device::job& /*job*/) {}
 
 private:
-    using clock = std::chrono::steady_clock;
-
     const device::frame_shape& shape() const { return d_engine->shape(); }
     //! The scheduler has one count for all outputs.
     size_t frame_items() const { return shape().most_out_items(); }
@@ -90,7 +90,6 @@ private:
     uint64_t d_next_frame = 0;
     std::weak_ptr<gr::block_detail> d_run; //!< The scheduler makes a new detail for each run.
     std::atomic<bool> d_is_running{false};
-    bool d_feeds_gpu = false;
     clock::time_point d_deadline;
 };
 

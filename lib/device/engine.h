@@ -63,6 +63,13 @@ struct job {
     uint8_t* output(size_t port) const { return port == 0 ? out : other_outs[port - 1]; }
 };
 
+//! For a CPU that writes on from `out`. A ring that was sized for a GPU is never in the cache,
+//! and the CPU by itself looks no further than a page.
+inline void prefetch_output(const void* out)
+{
+    __builtin_prefetch(static_cast<const uint8_t*>(out) + 4096, 1);
+}
+
 struct refused_frame {
     uint64_t frame;
     std::string cause;

@@ -55,6 +55,7 @@ void unpack_frame(const uint8_t* HWY_RESTRICT in, size_t bits, uint8_t* HWY_REST
     size_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
     for (; done + lanes <= bits; done += lanes) {
+        device::prefetch_output(out + done);
         std::array<uint8_t, 8> mask{};
         std::memcpy(mask.data(), in + done / 8, lanes / 8);
         const auto loose =

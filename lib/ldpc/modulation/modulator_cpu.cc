@@ -11,10 +11,6 @@ namespace {
 
 using symbol = std::complex<float>;
 
-//! A ring that was sized for a GPU is never in the cache, and the CPU looks no further than a
-//! page.
-constexpr size_t prefetched_symbols = 512;
-
 //! `bits` has a word to spare after its end. Odd symbols take their points from `odd`.
 template <int Order>
 void map_symbols(
@@ -31,7 +27,7 @@ void map_symbols(
         }
     };
     for (size_t first = 0; first + 4 <= count; first += 4) {
-        __builtin_prefetch(out + first + prefetched_symbols, 1);
+        device::prefetch_output(out + first);
         map_group(first, 4);
     }
     map_group(count - count % 4, count % 4);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Position fixes by gnss-sdr."""
 
+import os
 import pathlib
 import re
 import shutil
@@ -44,6 +45,8 @@ def fixes_from(recording, satellites, settings=(), signals=("gps_l1ca",)):
             "--log_dir=.",
             "--keyboard=false",
         ],
+        # A sanitizer that was loaded for our module would report the receiver's own faults.
+        env=dict(os.environ, LD_PRELOAD=""),
         capture_output=True,
         text=True,
         check=True,

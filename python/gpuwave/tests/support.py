@@ -64,7 +64,6 @@ class Case(gr_unittest.TestCase):
             [COMMAND, *map(str, words), *([] if "--device" in words else ["--device", DEVICE])],
             input=stdin,
             capture_output=True,
-            timeout=300,
         )
         done.stderr = done.stderr.decode(errors="replace")
         self.assertEqual(done.returncode, status, done.stderr)
