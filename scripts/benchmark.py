@@ -17,6 +17,8 @@ from gnuradio import blocks, gpuwave, gr
 
 SMALL_BYTES = 1 << 20
 LARGE_BYTES = 1 << 30
+# Short jobs take this long to pass through a buffer once, while the system supplies its pages.
+FIRST_LAP_S = 0.8
 
 # No size is one that `gpuwave bench` uses.
 VLEN = 1000
@@ -119,26 +121,40 @@ def running_rate(make: Callable[[], Any], path: pathlib.Path | None) -> float:
     return rate
 
 
+def tagged_source(name: str, values: list[Any], lengths: list[int], top_byte: int) -> Any:
+    """Repeats pieces of random bytes, each with a tag at its start."""
+    starts = np.cumsum([0, *lengths])
+    tags = [
+        gr.tag_utils.python_to_tag((int(start), pmt.intern(name), pmt.to_pmt(own), pmt.PMT_F))
+        for start, own in zip(starts, values)
+    ]
+    data = np.random.default_rng(1).integers(0, top_byte + 1, starts[-1], np.uint8)
+    return blocks.vector_source_b(data, True, 1, tags)
+
+
 def changing_rate(name: str, values: list[int], n_prb: int, device: str) -> float:
     """Frames a second through an encoder and a modulator, with a tag on each."""
     frames = [gpuwave.nr_allocation(own if name == "mcs" else 19, n_prb) for own in values]
-    starts = np.cumsum([0] + [frame["tb_size"] // 8 for frame in frames])
-    tags = [
-        gr.tag_utils.python_to_tag((int(start), pmt.intern(name), pmt.from_long(own), pmt.PMT_F))
-        for start, own in zip(starts, values)
-    ]
-    data = np.random.default_rng(1).integers(0, 256, starts[-1], np.uint8)
     order, bits = frames[0]["modulation_order"], frames[0]["coded_bits"]
     top = gr.top_block()
     sink = blocks.null_sink(8)
     top.connect(
-        blocks.vector_source_b(data, True, 1, tags),
+        tagged_source(name, values, [frame["tb_size"] // 8 for frame in frames], 255),
         gpuwave.nr_encoder.from_mcs(19, n_prb, packed=True, device=device),
         gpuwave.nr_modulator(order, bits, 1, packed=True, device=device),
         sink,
     )
-    # Past the first lap of the buffers, in which the system supplies their pages.
-    return rate_of(top, lambda: sink.nitems_read(0), 0.8) / int(bits // order)
+    return rate_of(top, lambda: sink.nitems_read(0), FIRST_LAP_S) / int(bits // order)
+
+
+def unpacked_rate(frames_per_change: int, device: str) -> float:
+    """Code blocks a second at one bit a byte, as their code rate changes."""
+    encoder = gpuwave.ldpc_encoder(1, 384, device=device)
+    size = int(encoder.input_bytes())
+    top = gr.top_block()
+    source = tagged_source("code_rate", [0.4, 0.5, 0.6, 0.8], [frames_per_change * size] * 4, 1)
+    top.connect(source, encoder, blocks.null_sink(1))
+    return rate_of(top, lambda: encoder.nitems_read(0), FIRST_LAP_S) / size
 
 
 def pdu_rate(size: int, device: str) -> float:
@@ -201,6 +217,7 @@ def main() -> None:
             ("rv", bind(changing_rate, "rv", [0, 1, 2, 3]), (6, 100, 273)),
             ("mcs", bind(changing_rate, "mcs", [19, 7, 27, 12]), (6, 100, 273)),
             ("same mcs", bind(changing_rate, "mcs", [19] * 4), (6, 100, 273)),
+            ("code_rate", unpacked_rate, (5, 9, 60)),
             ("PDUs", pdu_rate, (100, 1500, 9992)),
         ]:
             if not options.names or row in options.names:
