@@ -170,6 +170,15 @@ def pdu_rate(size: int, device: str) -> float:
     return 1e3 * count / milliseconds(top.run)
 
 
+SHORT_JOBS: list[tuple[str, Callable[..., float], tuple[int, ...]]] = [
+    ("rv", bind(changing_rate, "rv", [0, 1, 2, 3]), (6, 100, 273)),
+    ("mcs", bind(changing_rate, "mcs", [19, 7, 27, 12]), (6, 100, 273)),
+    ("same mcs", bind(changing_rate, "mcs", [19] * 4), (6, 100, 273)),
+    ("code_rate", unpacked_rate, (5, 9, 60)),
+    ("PDUs", pdu_rate, (100, 1500, 9992)),
+]
+
+
 def milliseconds(work: Callable[[], Any]) -> float:
     began = time.perf_counter()
     work()
@@ -213,13 +222,7 @@ def main() -> None:
                 print_row(row, times + [rate / 1e9 for rate in rates])
 
         print("Thousands of frames a second: small, medium and large ones")
-        for row, rate, sizes in [
-            ("rv", bind(changing_rate, "rv", [0, 1, 2, 3]), (6, 100, 273)),
-            ("mcs", bind(changing_rate, "mcs", [19, 7, 27, 12]), (6, 100, 273)),
-            ("same mcs", bind(changing_rate, "mcs", [19] * 4), (6, 100, 273)),
-            ("code_rate", unpacked_rate, (5, 9, 60)),
-            ("PDUs", pdu_rate, (100, 1500, 9992)),
-        ]:
+        for row, rate, sizes in SHORT_JOBS:
             if not options.names or row in options.names:
                 rates = medians(rate, [(size, device) for size in sizes for device in devices])
                 print_row(row, [own / 1e3 for own in rates])
