@@ -93,13 +93,13 @@ code::code(int base_graph, int lifting_size, std::optional<double> code_rate, in
 
 std::vector<lifted_edge> code::edges() const
 {
+    const size_t set = set_index(lifting_size);
     return with_graph(base_graph, [&](auto graph) {
-        std::vector<lifted_edge> lifted;
-        lifted.reserve(graph.edges.size());
-        for (const edge& edge : graph.edges) {
-            lifted.push_back(
-                {edge.row, edge.column, edge.shift.at(set_index(lifting_size)) % lifting_size});
-        }
+        std::vector<lifted_edge> lifted(graph.edges.size());
+        std::transform(
+            graph.edges.begin(), graph.edges.end(), lifted.begin(), [&](const edge& edge) {
+                return lifted_edge{edge.row, edge.column, edge.shift.at(set) % lifting_size};
+            });
         return lifted;
     });
 }

@@ -11,6 +11,8 @@
 
 // For its funnel shift.
 #define HWY_WANT_AVX3_DL
+#include <boost/container/static_vector.hpp>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ldpc/encoder_cpu.cc"
 #include <hwy/foreach_target.h>
@@ -21,6 +23,9 @@
 #define GPUWAVE_LDPC_CPU_PLAN
 namespace gr::gpuwave::ldpc {
 
+//! No row has more edges. A plan is made on each change of code, so it allocates little.
+using row_reads = boost::container::static_vector<int, 19>;
+
 //! A column is kept twice in a row, so a rotation is a read from a bit offset.
 struct cpu_plan {
     explicit cpu_plan(const ldpc::code& code)
@@ -30,12 +35,11 @@ struct cpu_plan {
             // A core row's parity edges are applied after its information part has been used.
             const bool is_core_parity =
                 edge.row < core_rows && edge.column >= code.info_columns;
-            (is_core_parity ? parity_reads : reads)
-                .at(edge.row)
+            (is_core_parity ? parity_reads.at(edge.row) : reads.at(edge.row))
                 .push_back(64 * column_words() * edge.column + edge.shift);
         }
         for (size_t row = 0; row < reads.size(); ++row) {
-            auto& ends_in_new_column = (row < core_rows ? parity_reads : reads).at(row);
+            auto& ends_in_new_column = row < core_rows ? parity_reads.at(row) : reads.at(row);
             if (!ends_in_new_column.empty()) {
                 ends_in_new_column.pop_back();
             }
@@ -48,8 +52,8 @@ struct cpu_plan {
     ldpc::code code;
     int first_parity_shift;
     //! For each row, the bit offsets of the rotated columns that it adds.
-    std::array<std::vector<int>, base_graph<1>::rows> reads;
-    std::array<std::vector<int>, base_graph<1>::rows> parity_reads;
+    std::array<row_reads, base_graph<1>::rows> reads;
+    std::array<row_reads, core_rows> parity_reads;
 };
 
 } // namespace gr::gpuwave::ldpc
@@ -171,7 +175,7 @@ struct column {
         }
     }
 
-    HWY_INLINE void add(const word* stream, const std::vector<int>& bits)
+    HWY_INLINE void add(const word* stream, const row_reads& bits)
     {
         for (const int bit : bits) {
             add(stream, bit);
