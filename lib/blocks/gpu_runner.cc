@@ -39,8 +39,8 @@ bool gpu_runner::connect(const std::vector<connection>& inputs,
         output.ring->make_twin(*d_gpu);
     }
     for (port& input : d_inputs) {
-        if (input.needs_copy && input.staging.size < input.ring->bytes() + vector_alignment) {
-            input.staging = d_gpu->allocate(input.ring->bytes() + vector_alignment);
+        if (input.needs_copy) {
+            d_gpu->reserve(input.staging, input.ring->bytes() + vector_alignment);
         }
     }
     return is_pinned;
@@ -53,20 +53,24 @@ void gpu_runner::wait()
     }
 }
 
-ring::span gpu_runner::items_read(const device::job& job, gr::block& block, size_t input) const
+gpu_runner::host_part
+gpu_runner::host_part_of(const device::job& job, gr::block& block, size_t input) const
 {
-    const uint64_t first = block.nitems_read(input);
-    return {first, first + job.frames * d_engine.shape().in.items - job.padding_items};
+    if (d_inputs[input].needs_copy) {
+        return {true, {}};
+    }
+    const size_t frame_items = d_engine.shape().in.items;
+    const uint64_t begin = block.nitems_read(input);
+    const uint64_t end = begin + job.frames * frame_items - job.padding_items;
+    std::vector<ring::span> spans =
+        d_inputs[input].ring->host_only_in({begin, end + job.spare_frames * frame_items});
+    const bool is_whole = !spans.empty() && spans[0].begin == begin && spans[0].end >= end;
+    return {is_whole, std::move(spans)};
 }
 
 bool gpu_runner::finds_on_host(const device::job& job, gr::block& block, size_t input) const
 {
-    if (d_inputs[input].needs_copy) {
-        return true;
-    }
-    const ring::span read = items_read(job, block, input);
-    const std::vector<ring::span> found = d_inputs[input].ring->host_only_in(read);
-    return !found.empty() && found[0].begin == read.begin && found[0].end == read.end;
+    return host_part_of(job, block, input).is_whole;
 }
 
 void gpu_runner::note_host_job(const device::job& job, gr::block& block)
@@ -78,26 +82,23 @@ void gpu_runner::note_host_job(const device::job& job, gr::block& block)
 const uint8_t* gpu_runner::place_input(const device::job& job, gr::block& block, size_t input)
 {
     port& own = d_inputs[input];
-    own.is_staged = finds_on_host(job, block, input);
+    const host_part on_host = host_part_of(job, block, input);
+    own.is_staged = on_host.is_whole;
     if (!own.is_staged) {
-        complete_twin(job, block, input);
-        return own.ring->twin_of(block.nitems_read(input));
+        const uint64_t first = block.nitems_read(input);
+        complete_twin(*own.ring, on_host.spans, job.input(input), first);
+        return own.ring->twin_of(first);
     }
     // A writer on the GPU leaves few jobs to the CPU, so their room is made as they come.
-    const size_t bytes = job.frames * d_engine.shape().in.bytes() + vector_alignment;
-    if (own.staging.size < bytes) {
-        own.staging = d_gpu->allocate(2 * bytes);
-    }
+    d_gpu->reserve(own.staging, job.frames * d_engine.shape().in.bytes() + vector_alignment);
     return staging_for(input, job.first_frame);
 }
 
-void gpu_runner::complete_twin(const device::job& job, gr::block& block, size_t input)
+void gpu_runner::complete_twin(const ring& source,
+                               const std::vector<ring::span>& missing,
+                               const uint8_t* host,
+                               uint64_t first_item)
 {
-    const ring& source = *d_inputs[input].ring;
-    device::job longest = job;
-    longest.frames += job.spare_frames;
-    const ring::span read = items_read(longest, block, input);
-    const std::vector<ring::span> missing = source.host_only_in(read);
     if (missing.empty()) {
         return;
     }
@@ -106,8 +107,7 @@ void gpu_runner::complete_twin(const device::job& job, gr::block& block, size_t 
     d_queue->wait();
     const size_t item_bytes = d_engine.shape().in.item_bytes;
     for (const ring::span& own : missing) {
-        upload(source.twin_of(own.begin),
-               job.input(input) + (own.begin - read.begin) * item_bytes,
+        upload(source.twin_of(own.begin), host + (own.begin - first_item) * item_bytes,
                (own.end - own.begin) * item_bytes);
     }
     d_queue->wait();

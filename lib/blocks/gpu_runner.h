@@ -42,10 +42,20 @@ private:
         device::memory staging;
     };
 
-    ring::span items_read(const device::job& job, gr::block& block, size_t input) const;
+    //! What the twin lacks of a job's input.
+    struct host_part {
+        bool is_whole;
+        std::vector<ring::span> spans; //!< They reach into the spare frames.
+    };
+
+    host_part host_part_of(const device::job& job, gr::block& block, size_t input) const;
     //! Where the kernels will find it.
     const uint8_t* place_input(const device::job& job, gr::block& block, size_t input);
-    void complete_twin(const device::job& job, gr::block& block, size_t input);
+    //! `host` is the address of `first_item`.
+    void complete_twin(const ring& source,
+                       const std::vector<ring::span>& missing,
+                       const uint8_t* host,
+                       uint64_t first_item);
     uint8_t* staging_for(size_t input, uint64_t first_frame);
     void download_outputs(const device::job& job, const device::job& on_gpu);
     void run_padded(const device::job& job, device::job on_gpu);

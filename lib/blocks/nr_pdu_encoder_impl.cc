@@ -14,7 +14,7 @@ namespace {
 constexpr size_t most_pdus_in_batch = 2048;
 
 //! The CPU codes this much while a GPU is launched, and this much while each PDU is described
-//! to it.
+//! to it. back_end_trials cannot choose here, since a batch's bytes do not tell its cost.
 constexpr size_t launch_bytes = 32768;
 constexpr size_t description_bytes = 2048;
 

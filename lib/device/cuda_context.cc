@@ -142,15 +142,6 @@ std::unique_ptr<queue> cuda_context::make_queue()
     return std::make_unique<cuda_queue>(shared_from_this());
 }
 
-void cuda_context::reserve(memory& scratch, size_t bytes)
-{
-    if (scratch.size < bytes) {
-        const size_t grown = std::max(bytes, 2 * scratch.size);
-        scratch = {};
-        scratch = allocate(grown);
-    }
-}
-
 void cuda_context::write(void* to, const void* from, size_t bytes) const
 {
     if (bytes == 0) {

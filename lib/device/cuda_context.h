@@ -30,8 +30,6 @@ public:
     //! The one stream that all kernels run in.
     cudaStream_t stream() const { return d_stream.get(); }
 
-    //! Grows `scratch` to at least `bytes`; its contents are then lost.
-    void reserve(memory& scratch, size_t bytes);
     //! A small copy in kernel order. `from` may be reused at once.
     void write(void* to, const void* from, size_t bytes) const;
     void fill(void* to, uint8_t value, size_t bytes) const;

@@ -2,6 +2,7 @@
 // The little that blocks need from a GPU. CUDA implements it, and so does a stand-in for tests.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -62,6 +63,16 @@ public:
     //! Page-locks host memory until the result is dropped. Null if the system refuses.
     virtual std::shared_ptr<void> pin(void* host, size_t bytes) = 0;
     virtual std::unique_ptr<queue> make_queue() = 0;
+
+    //! Grows `scratch` to at least `bytes`; its contents are then lost.
+    void reserve(memory& scratch, size_t bytes)
+    {
+        if (scratch.size < bytes) {
+            const size_t grown = std::max(bytes, 2 * scratch.size);
+            scratch = {};
+            scratch = allocate(grown);
+        }
+    }
 
     //! The size at which launches and thread wake-ups stop mattering.
     size_t batch_bytes = size_t{32} << 20;

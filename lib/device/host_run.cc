@@ -13,9 +13,7 @@ uint8_t* host_runner::room_for(size_t slot, const uint8_t* host, size_t bytes)
 {
     const size_t lead = reinterpret_cast<uintptr_t>(host) % 16;
     d_copies.resize(std::max(d_copies.size(), slot + 1));
-    if (d_copies[slot].size < lead + bytes) {
-        d_copies[slot] = d_gpu->allocate(std::max(lead + bytes, 2 * d_copies[slot].size));
-    }
+    d_gpu->reserve(d_copies[slot], lead + bytes);
     return d_copies[slot].data() + lead;
 }
 
