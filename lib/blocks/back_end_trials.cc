@@ -23,8 +23,8 @@ void back_end_trials::size_class::judge()
 
 bool back_end_trials::picks_cpu(size_t bytes)
 {
-    d_latest = nullptr;
-    if (bytes <= least_bytes || bytes >= least_bytes << octaves) {
+    pass_over();
+    if (bytes <= least_bytes || bytes >= long_bytes) {
         return bytes <= least_bytes;
     }
     size_class& own =
@@ -43,10 +43,10 @@ bool back_end_trials::picks_cpu(size_t bytes)
     return job < trial_jobs;
 }
 
-void back_end_trials::charge(duration spent)
+void back_end_trials::stop_clock(clock::time_point now)
 {
     if (is_timing()) {
-        *d_latest += spent;
+        *d_latest += now - d_started;
     }
 }
 

@@ -5,14 +5,6 @@
 
 namespace gr::gpuwave {
 
-namespace {
-
-//! Large against a thread's wake-up, and small enough for the rings to stay in cache.
-constexpr size_t cpu_batch_bytes = size_t{1} << 20;
-constexpr size_t batches_per_ring = 4;
-
-} // namespace
-
 size_t frames_in(size_t bytes, size_t frame_bytes)
 {
     const size_t frames = divide_up(bytes, frame_bytes);

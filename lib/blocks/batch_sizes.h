@@ -6,6 +6,10 @@
 
 namespace gr::gpuwave {
 
+//! Large against a thread's wake-up, and small enough for the rings to stay in cache.
+constexpr size_t cpu_batch_bytes = size_t{1} << 20;
+constexpr size_t batches_per_ring = 4;
+
 //! The items of the largest frame that an engine may change to while running.
 struct frame_limit {
     size_t in_items;

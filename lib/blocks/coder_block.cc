@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/coder_block.h"
 
+#include "blocks/rewind.h"
+
+#include <gnuradio/block_detail.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -79,10 +83,10 @@ coder_settings coder_block::settings() const
 void coder_block::activate(const coder_settings& settings)
 {
     if (settings != d_active) {
-        const clock::time_point began = clock::now();
+        d_trials.start_clock();
         reshape([&] {
             // It has waited for what the GPU had left of the last job.
-            d_trials.charge(clock::now() - began);
+            d_trials.stop_clock();
             d_usual.stream->reframe(bits_of(settings));
             d_usual.is_loaded = d_for_short_jobs.is_loaded = false;
             d_active = settings;
@@ -90,16 +94,17 @@ void coder_block::activate(const coder_settings& settings)
     }
 }
 
-coder_block::back_end& coder_block::back_end_for(const device::job& job, bool input_is_on_host)
+coder_block::back_end& coder_block::back_end_for(const device::job& job, bool has_choice)
 {
     const device::frame_shape& shape = d_usual.stream->shape();
-    const bool is_for_cpu = d_trials.picks_cpu(
-        may_use_cpu() && input_is_on_host ? job.frames * (shape.in.bytes() + shape.out.bytes())
-                                          : SIZE_MAX);
+    const size_t bytes = job.frames * (shape.in.bytes() + shape.out.bytes());
+    d_was_short = has_choice && bytes < back_end_trials::long_bytes;
+    d_trials.pass_over();
+    const bool is_for_cpu = has_choice && d_trials.picks_cpu(bytes);
     if (d_trials.is_timing()) {
         touch_pages(job.out, job.frames * shape.out.bytes());
     }
-    d_job_began = clock::now();
+    d_trials.start_clock();
     back_end& chosen = is_for_cpu ? d_for_short_jobs : d_usual;
     if (!chosen.is_loaded) {
         chosen.stream->load(chosen.make(d_active), bits_of(d_active));
@@ -108,13 +113,21 @@ coder_block::back_end& coder_block::back_end_for(const device::job& job, bool in
     return chosen;
 }
 
-device::engine* coder_block::prepare(const device::job& job, bool input_is_on_host)
+device::engine* coder_block::prepare(const device::job& job)
 {
-    const back_end& chosen = back_end_for(job, input_is_on_host);
+    const back_end& chosen = back_end_for(job, may_use_cpu() && input_is_on_host(job));
     return &chosen == &d_usual ? nullptr : chosen.stream;
 }
 
-void coder_block::ended() { d_trials.charge(clock::now() - d_job_began); }
+void coder_block::ended() { d_trials.stop_clock(); }
+
+void coder_block::forecast(int noutput_items, gr_vector_int& required)
+{
+    if (std::exchange(d_was_short, false)) {
+        rewind(*detail()->output(0), batches_per_ring * cpu_batch_bytes);
+    }
+    stream_block::forecast(noutput_items, required);
+}
 
 void coder_block::process(const uint8_t* in, size_t frames, void* out)
 {
@@ -124,7 +137,7 @@ void coder_block::process(const uint8_t* in, size_t frames, void* out)
     }
     activate(settings());
     const device::job job{in, static_cast<uint8_t*>(out), 0, frames};
-    back_end& chosen = back_end_for(job, true);
+    back_end& chosen = back_end_for(job, may_use_cpu());
     chosen.stream->restart();
     chosen.host.run(*chosen.stream, job);
     if (const auto refused = chosen.stream->first_refused()) {

@@ -24,6 +24,7 @@ public:
         return bits_of(settings()).shape(d_is_packed).out.bytes();
     }
     void process(const uint8_t* in, size_t frames, void* out) override;
+    void forecast(int noutput_items, gr_vector_int& required) override;
 
 protected:
     coder_block(bool packed, const std::string& device, const std::string& length_tag);
@@ -54,12 +55,12 @@ private:
     void restart() override;
     void begin_frame() override;
     size_t frames_allowed(size_t frames) override;
-    device::engine* prepare(const device::job& job, bool input_is_on_host) override;
+    device::engine* prepare(const device::job& job) override;
     void ended() override;
     void edit_tags(std::vector<gr::tag_t>& tags, const device::job& job) override;
 
     //! Loaded with the active settings.
-    back_end& back_end_for(const device::job& job, bool input_is_on_host);
+    back_end& back_end_for(const device::job& job, bool has_choice);
     bool is_setting(const gr::tag_t& tag) const;
     bool changes_settings(const gr::tag_t& tag) const;
     void note(const gr::tag_t& tag);
@@ -71,7 +72,7 @@ private:
     back_end d_usual;
     back_end d_for_short_jobs;
     back_end_trials d_trials;
-    clock::time_point d_job_began;
+    bool d_was_short = false; //!< The latest job might have been the CPU's.
     std::unique_ptr<ldpc::bit_stream> d_cpu_stream;
     std::vector<pmt::pmt_t> d_keys;
     std::mutex d_host_mutex;

@@ -4,6 +4,7 @@
 #include "testing/harness.h"
 #include "testing/stand_in_gpu.h"
 
+#include <gnuradio/block_detail.h>
 #include <gnuradio/blocks/message_debug.h>
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/blocks/vector_source.h>
@@ -11,6 +12,7 @@
 #include <gnuradio/gpuwave/nr_modulator.h>
 #include <gnuradio/gpuwave/nr_pdu_encoder.h>
 #include <gnuradio/gpuwave/quantizer.h>
+#include <gnuradio/sync_block.h>
 #include <gnuradio/top_block.h>
 
 using namespace gr::gpuwave;
@@ -75,9 +77,49 @@ std::shared_ptr<device::gpu> automatic()
         return gpu();
     }
     auto stand_in = stand_in_gpu::make("auto");
-    stand_in->batch_bytes *= 8;
+    stand_in->batch_bytes *= 16;
     return stand_in;
 }
+
+//! Compares a repeating stream and its history with one period, until its items have moved
+//! back in the ring often enough.
+template <typename Item>
+class rewind_watcher : public gr::sync_block
+{
+public:
+    static constexpr int enough = 10;
+
+    rewind_watcher(std::vector<Item> period, unsigned past)
+        : gr::sync_block("rewind_watcher",
+                         gr::io_signature::make(1, 1, sizeof(Item)),
+                         gr::io_signature::make(0, 0, 0)),
+          d_period(std::move(period))
+    {
+        set_history(past + 1);
+    }
+
+    int work(int items, gr_vector_const_void_star& in, gr_vector_void_star& /*out*/) override
+    {
+        const auto* const first = static_cast<const Item*>(in[0]);
+        const size_t past = history() - 1;
+        const size_t ring_items = detail()->input(0)->buffer()->bufsize();
+        // A reader that wraps goes back by the whole ring.
+        rewinds += int(first < d_next && first + ring_items != d_next);
+        d_next = first + items;
+        const uint64_t count = nitems_read(0);
+        for (size_t i = count < past ? past - count : 0; i < items + past; ++i) {
+            wrong_items += size_t(first[i] != d_period[(count + i - past) % d_period.size()]);
+        }
+        return rewinds >= enough || count > 1000 * ring_items ? WORK_DONE : items;
+    }
+
+    int rewinds = 0;
+    size_t wrong_items = 0;
+
+private:
+    std::vector<Item> d_period;
+    const Item* d_next = nullptr;
+};
 
 } // namespace
 
@@ -102,6 +144,41 @@ GPUWAVE_TEST(short_jobs, they_reach_the_gpu_only_where_a_reader_needs_them)
     const auto [symbols, signs] = chain_output("auto", true, std::vector<size_t>(100, 1), 1);
     CPPUNIT_ASSERT_EQUAL(uint64_t{symbols.size() * sizeof(gr_complex) + signs.size()},
                          card->copied_bytes - before);
+}
+
+GPUWAVE_TEST(short_jobs, readers_on_either_side_follow_a_ring_that_is_rewound)
+{
+    const auto card = automatic();
+    constexpr size_t frames = 12;
+    std::vector<gr::tag_t> tags;
+    for (const size_t frame : {0, 1, 2, 5, 6}) {
+        tags.push_back(tag_of(frame * coded_bits / 8, "c_init", frame));
+    }
+    std::mt19937 random(5);
+    const bytes data = random_bytes(random, frames * coded_bits / 8);
+    const auto run = [&](const std::string& device, const gr::block_sptr& symbols,
+                         const gr::block_sptr& signs) {
+        const auto top = gr::make_top_block("test");
+        const auto modulator = nr_modulator::make(4, coded_bits, 0, false, true, device);
+        const auto slicer =
+            quantizer::make("sc1", std::nullopt, 1, "complex", false, false, 0, device);
+        const bool is_endless = device == "auto";
+        top->connect(gr::blocks::vector_source_b::make(data, is_endless, 1, tags), 0, modulator,
+                     0);
+        top->connect(modulator, 0, symbols, 0);
+        top->connect(modulator, 0, slicer, 0);
+        top->connect(slicer, 0, signs, 0);
+        top->run();
+    };
+    const auto symbols = gr::blocks::vector_sink_c::make();
+    const auto signs = gr::blocks::vector_sink_b::make();
+    run("cpu", symbols, signs);
+    const auto of_symbols =
+        gnuradio::make_block_sptr<rewind_watcher<gr_complex>>(symbols->data(), 100);
+    const auto of_signs = gnuradio::make_block_sptr<rewind_watcher<uint8_t>>(signs->data(), 0);
+    run("auto", of_symbols, of_signs);
+    CPPUNIT_ASSERT_EQUAL(of_symbols->enough, of_symbols->rewinds);
+    CPPUNIT_ASSERT_EQUAL(size_t{0}, of_symbols->wrong_items + of_signs->wrong_items);
 }
 
 GPUWAVE_TEST(short_jobs, tags_that_change_nothing_leave_a_job_long)
@@ -168,8 +245,12 @@ GPUWAVE_TEST(short_jobs, each_size_goes_to_the_back_end_that_is_quicker_at_it)
             const microseconds cpu(bytes / cpu_bytes_per_us);
             const microseconds gpu(70 + bytes / 50000);
             const microseconds own = trials.picks_cpu(bytes) ? cpu : gpu;
-            trials.charge(own / 2);
-            trials.charge(own - own / 2 + microseconds(random() % 50 == 0 ? 5000 : 0));
+            const microseconds delay(random() % 50 == 0 ? 5000 : 0);
+            for (const microseconds spent : {own / 2, own - own / 2 + delay}) {
+                const auto began = back_end_trials::clock::now();
+                trials.start_clock(began);
+                trials.stop_clock(began + spent);
+            }
             taken += own;
             least += std::min(cpu, gpu);
         }

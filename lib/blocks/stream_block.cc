@@ -231,10 +231,14 @@ device::job stream_block::next_job(size_t input_items, size_t output_items)
     return job;
 }
 
+bool stream_block::input_is_on_host(const device::job& job)
+{
+    return d_runner->finds_on_host(job, *this, 0);
+}
+
 device::engine& stream_block::run(const device::job& job)
 {
-    device::engine* const on_cpu =
-        prepare(job, d_runner && job.in != nullptr && d_runner->finds_on_host(job, *this, 0));
+    device::engine* const on_cpu = prepare(job);
     if (d_runner && on_cpu == nullptr) {
         d_runner->run(job, *this);
         return *d_engine;

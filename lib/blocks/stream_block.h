@@ -44,6 +44,8 @@ protected:
     }
 
     bool is_running() const { return d_is_running; }
+    //! For a GPU block with one input.
+    bool input_is_on_host(const device::job& job);
 
     //! Waits for the queued jobs, and lets `change` give the engine other frames.
     void reshape(const std::function<void()>& change);
@@ -57,12 +59,9 @@ protected:
     //! How many of the next `frames` may go into one job. With none, the block is asked again
     //! soon.
     virtual size_t frames_allowed(size_t frames) { return frames; }
-    //! Precedes each job. It may give a CPU engine with the same shape and bytes, to do this
-    //! job in the GPU's place, if the input is on the host.
-    virtual device::engine* prepare(const device::job& /*job*/, bool /*input_is_on_host*/)
-    {
-        return nullptr;
-    }
+    //! Precedes each job. If its input is on the host, it may give a CPU engine with the same
+    //! shape and bytes, to do this job in the GPU's place.
+    virtual device::engine* prepare(const device::job& /*job*/) { return nullptr; }
     //! The job is done, or queued on the GPU.
     virtual void ended() {}
     //! May change the tags of a job's input, before they are moved, and add others to its

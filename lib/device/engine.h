@@ -63,11 +63,11 @@ struct job {
     uint8_t* output(size_t port) const { return port == 0 ? out : other_outs[port - 1]; }
 };
 
-//! For a CPU that writes on from `out`. A ring that was sized for a GPU is never in the cache,
-//! and the CPU by itself looks no further than a page.
-inline void prefetch_output(const void* out)
+//! For a CPU that reads or writes on from `stream`. A ring that was sized for a GPU outgrows
+//! the cache, and the CPU by itself looks no further than a page.
+inline void prefetch_next_page(const void* stream)
 {
-    __builtin_prefetch(static_cast<const uint8_t*>(out) + 4096, 1);
+    __builtin_prefetch(static_cast<const uint8_t*>(stream) + 4096);
 }
 
 struct refused_frame {

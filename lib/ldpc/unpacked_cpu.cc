@@ -29,6 +29,7 @@ bool pack_frame(const uint8_t* HWY_RESTRICT in, size_t bits, uint8_t* HWY_RESTRI
 #if HWY_TARGET != HWY_SCALAR
     auto all = hn::Zero(bytes);
     for (; done + lanes <= bits; done += lanes) {
+        device::prefetch_next_page(in + done);
         const auto loose = hn::TableLookupBytes(hn::LoadU(bytes, in + done),
                                                 hn::LoadDup128(bytes, mirrored.data()));
         all = hn::Or(all, loose);
@@ -55,7 +56,7 @@ void unpack_frame(const uint8_t* HWY_RESTRICT in, size_t bits, uint8_t* HWY_REST
     size_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
     for (; done + lanes <= bits; done += lanes) {
-        device::prefetch_output(out + done);
+        device::prefetch_next_page(out + done);
         std::array<uint8_t, 8> mask{};
         std::memcpy(mask.data(), in + done / 8, lanes / 8);
         const auto loose =

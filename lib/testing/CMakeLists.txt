@@ -27,6 +27,7 @@ endfunction()
 
 add_suite(flow cpu stand-in cuda)
 add_suite(short_jobs stand-in cuda)
+add_suite(rewind cpu)
 add_suite(leaks stand-in cuda)
 add_suite(scarcity cuda)
 # They count or fill the card's free memory.

@@ -27,7 +27,7 @@ void map_symbols(
         }
     };
     for (size_t first = 0; first + 4 <= count; first += 4) {
-        device::prefetch_output(out + first);
+        device::prefetch_next_page(out + first);
         map_group(first, 4);
     }
     map_group(count - count % 4, count % 4);
