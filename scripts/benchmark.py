@@ -17,8 +17,6 @@ from gnuradio import blocks, gpuwave, gr
 
 SMALL_BYTES = 1 << 20
 LARGE_BYTES = 1 << 30
-# Short jobs take this long to pass through a buffer once, while the system supplies its pages.
-FIRST_LAP_S = 0.8
 
 # No size is one that `gpuwave bench` uses.
 VLEN = 1000
@@ -98,9 +96,9 @@ def flowgraph_of(block: Any, path: pathlib.Path | None, endless: bool) -> Any:
     return top
 
 
-def rate_of(top: Any, count: Callable[[], Any], warm_up_s: float = 0.1) -> float:
+def rate_of(top: Any, count: Callable[[], Any]) -> float:
     top.start()
-    time.sleep(warm_up_s)
+    time.sleep(0.1)
     first, began = count(), time.perf_counter()
     time.sleep(0.4)
     rate = (count() - first) / (time.perf_counter() - began)
@@ -132,19 +130,22 @@ def tagged_source(name: str, values: list[Any], lengths: list[int], top_byte: in
     return blocks.vector_source_b(data, True, 1, tags)
 
 
-def changing_rate(name: str, values: list[int], n_prb: int, device: str) -> float:
+def changing_rate(
+    name: str, values: list[int], n_prb: int, device: str, packed: bool = True
+) -> float:
     """Frames a second through an encoder and a modulator, with a tag on each."""
     frames = [gpuwave.nr_allocation(own if name == "mcs" else 19, n_prb) for own in values]
     order, bits = frames[0]["modulation_order"], frames[0]["coded_bits"]
+    lengths = [frame["tb_size"] // (8 if packed else 1) for frame in frames]
     top = gr.top_block()
     sink = blocks.null_sink(8)
     top.connect(
-        tagged_source(name, values, [frame["tb_size"] // 8 for frame in frames], 255),
-        gpuwave.nr_encoder.from_mcs(19, n_prb, packed=True, device=device),
-        gpuwave.nr_modulator(order, bits, 1, packed=True, device=device),
+        tagged_source(name, values, lengths, 255 if packed else 1),
+        gpuwave.nr_encoder.from_mcs(19, n_prb, packed=packed, device=device),
+        gpuwave.nr_modulator(order, bits, 1, packed=packed, device=device),
         sink,
     )
-    return rate_of(top, lambda: sink.nitems_read(0), FIRST_LAP_S) / int(bits // order)
+    return rate_of(top, lambda: sink.nitems_read(0)) / int(bits // order)
 
 
 def unpacked_rate(frames_per_change: int, device: str) -> float:
@@ -154,7 +155,7 @@ def unpacked_rate(frames_per_change: int, device: str) -> float:
     top = gr.top_block()
     source = tagged_source("code_rate", [0.4, 0.5, 0.6, 0.8], [frames_per_change * size] * 4, 1)
     top.connect(source, encoder, blocks.null_sink(1))
-    return rate_of(top, lambda: encoder.nitems_read(0), FIRST_LAP_S) / size
+    return rate_of(top, lambda: encoder.nitems_read(0)) / size
 
 
 def pdu_rate(size: int, device: str) -> float:
@@ -173,6 +174,7 @@ def pdu_rate(size: int, device: str) -> float:
 SHORT_JOBS: list[tuple[str, Callable[..., float], tuple[int, ...]]] = [
     ("rv", bind(changing_rate, "rv", [0, 1, 2, 3]), (6, 100, 273)),
     ("mcs", bind(changing_rate, "mcs", [19, 7, 27, 12]), (6, 100, 273)),
+    ("unpacked mcs", bind(changing_rate, "mcs", [19, 7, 27, 12], packed=False), (6, 100, 273)),
     ("same mcs", bind(changing_rate, "mcs", [19] * 4), (6, 100, 273)),
     ("code_rate", unpacked_rate, (5, 9, 60)),
     ("PDUs", pdu_rate, (100, 1500, 9992)),

@@ -15,6 +15,8 @@
 #include <gnuradio/sync_block.h>
 #include <gnuradio/top_block.h>
 
+#include <cstring>
+
 using namespace gr::gpuwave;
 using namespace gr::gpuwave::testing;
 
@@ -107,14 +109,18 @@ public:
         rewinds += int(first < d_next && first + ring_items != d_next);
         d_next = first + items;
         const uint64_t count = nitems_read(0);
-        for (size_t i = count < past ? past - count : 0; i < items + past; ++i) {
-            wrong_items += size_t(first[i] != d_period[(count + i - past) % d_period.size()]);
+        // In runs, since a ring is not rewound under a reader that falls behind.
+        for (size_t i = count < past ? past - count : 0; i < items + past;) {
+            const size_t phase = (count + i - past) % d_period.size();
+            const size_t run = std::min(items + past - i, d_period.size() - phase);
+            is_right &= std::memcmp(first + i, &d_period[phase], run * sizeof(Item)) == 0;
+            i += run;
         }
-        return rewinds >= enough || count > 1000 * ring_items ? WORK_DONE : items;
+        return rewinds >= enough || count > 100 * ring_items ? WORK_DONE : items;
     }
 
     int rewinds = 0;
-    size_t wrong_items = 0;
+    bool is_right = true;
 
 private:
     std::vector<Item> d_period;
@@ -178,7 +184,7 @@ GPUWAVE_TEST(short_jobs, readers_on_either_side_follow_a_ring_that_is_rewound)
     const auto of_signs = gnuradio::make_block_sptr<rewind_watcher<uint8_t>>(signs->data(), 0);
     run("auto", of_symbols, of_signs);
     CPPUNIT_ASSERT_EQUAL(of_symbols->enough, of_symbols->rewinds);
-    CPPUNIT_ASSERT_EQUAL(size_t{0}, of_symbols->wrong_items + of_signs->wrong_items);
+    CPPUNIT_ASSERT(of_symbols->is_right && of_signs->is_right);
 }
 
 GPUWAVE_TEST(short_jobs, tags_that_change_nothing_leave_a_job_long)
