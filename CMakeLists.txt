@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.22)
-project(gr-gpuwave VERSION 0.1.2 LANGUAGES CXX C)
+project(gr-gpuwave VERSION 0.1.3 LANGUAGES CXX C)
 
 option(GPUWAVE_CUDA "Build the CUDA back end if the CUDA Toolkit is found" ON)
 set(GPUWAVE_REFERENCE_DATA "" CACHE PATH "Folder with the vectors/ and samples/ that tests read")

@@ -99,7 +99,10 @@ coder_block::back_end& coder_block::back_end_for(const device::job& job, bool ha
     const device::frame_shape& shape = d_usual.stream->shape();
     const size_t bytes = job.frames * (shape.in.bytes() + shape.out.bytes());
     d_was_short = has_choice && bytes < back_end_trials::long_bytes;
-    d_trials.pass_over();
+    if (!has_choice) {
+        d_trials.pass_over();
+    }
+
     const bool is_for_cpu = has_choice && d_trials.picks_cpu(bytes);
     if (d_trials.is_timing()) {
         touch_pages(job.out, job.frames * shape.out.bytes());

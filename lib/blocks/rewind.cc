@@ -33,7 +33,6 @@ void rewind(gr::buffer& ring, size_t window_bytes)
 {
     const size_t item_bytes = ring.get_sizeof_item();
     const size_t window_items = window_bytes / item_bytes;
-
     unsigned& end = ring.*buffer_members::write_index;
     // A reader may have brought a buffer type of its own.
     if (end < window_items || dynamic_cast<gr::buffer_double_mapped*>(&ring) == nullptr) {

@@ -5,14 +5,14 @@
 #include "device/portable.h"
 #include "ldpc/encoder.h"
 
+#include <boost/container/static_vector.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 // For its funnel shift.
 #define HWY_WANT_AVX3_DL
-#include <boost/container/static_vector.hpp>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ldpc/encoder_cpu.cc"
 #include <hwy/foreach_target.h>
