@@ -86,22 +86,3 @@ GPUWAVE_TEST(rewind, nothing_moves_within_the_window_or_under_a_reader_at_work)
     own.ring->decrement_active();
     CPPUNIT_ASSERT(own.rewinds());
 }
-
-GPUWAVE_TEST(rewind, tags_are_kept_for_a_window_after_they_were_read)
-{
-    const counting_ring own;
-    const auto reader = gr::buffer_add_reader(own.ring, 0, own.owner);
-    constexpr uint64_t written = 3 * window_items;
-    constexpr uint64_t read = written - 50;
-    gr::tag_t tag;
-    for (tag.offset = 0; tag.offset < written; ++tag.offset) {
-        own.ring->add_item_tag(tag);
-    }
-    own.write(written);
-    reader->update_read_pointer(read);
-    CPPUNIT_ASSERT(own.rewinds());
-    std::vector<gr::tag_t> kept;
-    reader->get_tags_in_range(kept, 0, written, 0);
-    CPPUNIT_ASSERT_EQUAL(written - (read - window_items), uint64_t{kept.size()});
-    CPPUNIT_ASSERT_EQUAL(read - window_items, kept.front().offset);
-}

@@ -32,10 +32,10 @@ constexpr size_t least_written_per_moved = 16;
 void rewind(gr::buffer& ring, size_t window_bytes)
 {
     const size_t item_bytes = ring.get_sizeof_item();
-    const size_t window_items = window_bytes / item_bytes;
     unsigned& end = ring.*buffer_members::write_index;
     // A reader may have brought a buffer type of its own.
-    if (end < window_items || dynamic_cast<gr::buffer_double_mapped*>(&ring) == nullptr) {
+    if (end * item_bytes < window_bytes ||
+        dynamic_cast<gr::buffer_double_mapped*>(&ring) == nullptr) {
         return;
     }
     const gr::thread::scoped_lock lock(*ring.mutex());
@@ -55,9 +55,6 @@ void rewind(gr::buffer& ring, size_t window_bytes)
     for (size_t i = 0; i < ring.nreaders(); ++i) {
         ring.reader(i)->*reader_members::read_index -= shift;
     }
-    // The scheduler keeps a ring's length of tags that have been read, and prune_tags() counts
-    // that far back. A window's length is as much as the CPU back end keeps.
-    ring.prune_tags(ring.nitems_written() - unread + ring.bufsize() - window_items);
 }
 
 } // namespace gr::gpuwave

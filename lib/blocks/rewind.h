@@ -7,8 +7,8 @@ namespace gr::gpuwave {
 
 /*!
  * Keeps a CPU in the first `window_bytes` of a ring that was sized for a GPU, so that they stay
- * in its cache. Once the writer is past them, the unread items move to the ring's start, and
- * the tags that were read a window ago are dropped. Counts of items do not change.
+ * in its cache. Once the writer is past them, the unread items move to the ring's start. Counts
+ * of items and tags do not change.
  *
  * For the writer, between its calls. It does nothing while a reader is at work or far behind.
  */
